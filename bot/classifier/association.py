@@ -1,0 +1,24 @@
+"""How strongly a term goes with the classes."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moodbayes.classifier.labels import Floats, Ints
+
+
+def chi_square(counts: NDArray[np.integer], totals: Ints) -> Floats:
+    """For each row of `counts`, nltk's `BigramAssocMeasures.chi_sq` summed over the classes.
+
+    Where nltk would divide by zero, as when only one class has been taught, the score is 0.
+
+    >>> chi_square(np.array([[8, 0, 2], [5, 0, 5]]), np.array([50, 0, 50])).tolist()
+    [8.0, 0.0]
+    """
+    everything = float(totals.sum())
+    overall = counts @ np.ones(len(totals))
+    spread = totals * (everything - totals)
+    class_weights = np.divide(everything, spread, out=np.zeros(len(totals)), where=spread > 0)
+    surprise = np.square(counts * everything - overall[:, None] * totals) @ class_weights
+    term_spread = overall * (everything - overall)
+    scores: Floats = np.divide(surprise, term_spread, out=np.zeros(len(counts)), where=term_spread > 0)
+    return scores

@@ -1,0 +1,73 @@
+"""Turns weighted examples into counts. Learning, undoing and checking all count through here."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from hashlib import blake2b
+from itertools import chain
+
+import numpy as np
+
+from moodbayes.classifier.features import name_ids
+from moodbayes.classifier.labels import LABELS, Ints
+from moodbayes.classifier.recipe import Progress, Recipe, no_progress
+from moodbayes.classifier.segment import Segment
+from moodbayes.classifier.table import Table
+
+BATCH_TEXTS = 2048
+BATCH_CHARACTERS = 200_000
+
+
+def batches(texts: Sequence[str]) -> Iterator[slice]:
+    """Runs of texts small enough to be worked on as one array."""
+    start = characters = 0
+    for end, text in enumerate(texts, 1):
+        characters += len(text)
+        if end - start == BATCH_TEXTS or characters > BATCH_CHARACTERS or end == len(texts):
+            yield slice(start, end)
+            start, characters = end, 0
+
+
+def fingerprint(text: str) -> int:
+    """The identity of a text, whatever its letter case, character width and spacing."""
+    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return int.from_bytes(blake2b(plain.encode(errors="replace"), digest_size=8).digest(), signed=True)
+
+
+def count(
+    recipe: Recipe,
+    texts: Sequence[str],
+    classes: Ints,
+    weights: Ints,
+    pinned: Sequence[tuple[int, int]] = (),
+    progress: Progress = no_progress,
+) -> Segment:
+    """Count examples. `pinned` holds the fingerprint and class of those that keep their label by exact match."""
+    features: list[Table] = []
+    numbers: dict[str, int] = {}
+    cells = [np.empty(0, np.int64)]
+    for part in batches(texts):
+        _pile_up(features, recipe.features(texts[part]).count(classes[part], weights[part]))
+        terms = recipe.terms(texts[part])
+        found = [numbers.setdefault(term, len(numbers)) for term in chain.from_iterable(terms)]
+        cells.append(np.array(found, np.int64) * len(LABELS) + classes[part].repeat(list(map(len, terms))))
+        progress(len(terms))
+
+    term_ids = name_ids(numbers)
+    term_counts = np.bincount(np.concatenate(cells), minlength=len(numbers) * len(LABELS))
+    terms_table = Table.summing(term_ids, term_counts.reshape(-1, len(LABELS)))
+    spellings = dict(zip(term_ids.tolist(), numbers, strict=True))
+    pin_ids, pin_classes = np.array(pinned, np.int64).reshape(-1, 2).T
+    return Segment(
+        features[0] if len(features) == 1 else Table.merge(features),
+        terms_table,
+        [spellings[term] for term in terms_table.ids.tolist()],
+        Table.summing(pin_ids, np.eye(len(LABELS), dtype=np.int64)[pin_classes]),
+        np.bincount(classes, minlength=len(LABELS)),
+    )
+
+
+def _pile_up(tables: list[Table], table: Table) -> None:
+    """Merge now and then, so that memory follows the vocabulary and not the number of texts."""
+    tables.append(table)
+    if len(tables) > 16 and sum(map(len, tables)) > 3 * len(tables[0]):
+        tables[:] = [Table.merge(tables)]

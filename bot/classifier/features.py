@@ -1,0 +1,68 @@
+"""Which features each text of a batch has, as integer ids."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moodbayes.classifier.labels import LABELS, Floats, Ints
+from moodbayes.classifier.table import Table
+
+# An id and a row number share one int64, so that a single sort groups and de-duplicates a batch.
+ID_BITS = 48
+ROW_BITS = 15
+# The top bits of an id name its group. Class totals are kept per group, for example one for each script.
+GROUP_BITS = 3
+GROUPS = 1 << GROUP_BITS
+HASH_BITS = ID_BITS - GROUP_BITS
+
+
+def name_ids(names: Iterable[str], group: int = 0) -> Ints:
+    """Ids for features that are known by name."""
+    digests = b"".join([blake2b(name.encode(errors="replace"), digest_size=8).digest() for name in names])
+    ids: Ints = np.frombuffer(digests, "<i8") & ((1 << HASH_BITS) - 1) | (group << HASH_BITS)
+    return ids
+
+
+@dataclass(frozen=True, slots=True)
+class Features:
+    """A sparse matrix of `size` texts: text `rows[i]` has feature `ids[columns[i]]`."""
+
+    ids: Ints
+    columns: Ints
+    rows: Ints
+    size: int
+
+    @classmethod
+    def collect(cls, rows: Ints, ids: Ints, size: int, *, repeats: bool = False) -> Self:
+        """Gather occurrences. A feature counts once in a text unless `repeats` is set."""
+        keys = ids << ROW_BITS | rows
+        keys.sort()
+        if not repeats:
+            keys = keys[_is_first(keys)]
+        ids = keys >> ROW_BITS
+        first = _is_first(ids)
+        return cls(ids[first], first.cumsum() - 1, keys & ((1 << ROW_BITS) - 1), size)
+
+    def sum_by_text(self, values: Floats) -> Floats:
+        """Given a row of values for each of `ids`, each text's sum of its features' rows."""
+        sums = np.empty((self.size, values.shape[1]))
+        for index, column in enumerate(values.T):
+            sums[:, index] = np.bincount(self.rows, column[self.columns], self.size)
+        return sums
+
+    def count(self, classes: Ints, weights: Ints) -> Table:
+        """Add each text's weight to its features, in its class."""
+        cells = self.columns * len(LABELS) + classes[self.rows]
+        sums = np.bincount(cells, weights[self.rows], len(self.ids) * len(LABELS))
+        return Table.summing(self.ids, sums.reshape(-1, len(LABELS)).astype(np.int64))
+
+
+def _is_first(values: Ints) -> NDArray[np.bool]:
+    first = np.empty(len(values), np.bool)
+    first[:1] = True
+    np.not_equal(values[1:], values[:-1], out=first[1:])
+    return first

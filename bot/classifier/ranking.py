@@ -1,0 +1,60 @@
+"""Terms ranked by how well they separate the classes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from moodbayes.classifier.counts import Counts
+from moodbayes.classifier.features import name_ids
+from moodbayes.classifier.labels import LABELS, Floats, Ints, Label
+from moodbayes.classifier.recipe import Recipe
+from moodbayes.classifier.segment import Segment
+
+# Scores that are equal on paper may differ in their last bits.
+_TIE_DECIMALS = 9
+
+
+class RankedTerm(NamedTuple):
+    term: str
+    score: float
+    counts: tuple[int, ...]
+    leans: Label
+
+
+class Ranking:
+    def __init__(self, recipe: Recipe, counts: Counts) -> None:
+        self._recipe = recipe
+        self._counts = recipe.rankable(counts)
+        self._totals: Ints = self._counts.terms.totals.sum(axis=0)
+
+    def top(self, number: int, label: Label | None = None) -> list[RankedTerm]:
+        """The best terms, or the best that lean to `label`. Ties go to the more frequent, then the alphabet."""
+        whole = Segment.merge([Segment(terms=part.terms, names=part.names) for part in self._counts.segments])
+        counts = whole.terms.counts.astype(np.int64)
+        scores = self._scores(counts)
+        leanings = (counts / np.maximum(self._totals, 1)).argmax(axis=1)
+        places = np.flatnonzero(leanings == LABELS.index(label)) if label else np.arange(len(counts))
+        if len(places) > number:
+            places = places[scores[places] >= np.sort(scores[places])[-number]]
+        terms = [
+            RankedTerm(whole.names[place], float(scores[place]), tuple(counts[place].tolist()), LABELS[leanings[place]])
+            for place in places.tolist()
+        ]
+        return sorted(terms, key=lambda term: (-term.score, -sum(term.counts), term.term))[:number]
+
+    def places(self, terms: Sequence[str]) -> list[int | None]:
+        """Each term's place, from 1, which ties share; None for a term that has no counts."""
+        counts = self._counts.terms.lookup(name_ids(terms)).astype(np.int64)
+        rows, numbers = self._counts.terms.histogram
+        scores = self._scores(counts)
+        order = scores.argsort()
+        # Each row of the histogram outranks some number of these terms; adding up from the top gives the places.
+        outranked = scores[order].searchsorted(self._scores(rows))
+        ahead = np.bincount(outranked, numbers * rows.any(axis=1), len(terms) + 1)[::-1].cumsum()[::-1][1:]
+        places = np.empty(len(terms), np.int64)
+        places[order] = ahead + 1
+        return [place if any(row) else None for place, row in zip(places.tolist(), counts.tolist(), strict=True)]
+
+    def _scores(self, counts: Ints) -> Floats:
+        return self._recipe.term_scores(counts, self._totals).round(_TIE_DECIMALS)
