@@ -1,0 +1,1 @@
+"""The classic recipes, on jieba's tokens: `textbook` and `bestwords`."""
