@@ -1,0 +1,111 @@
+"""Folds texts into one array of code points, one for each character, so that positions carry over."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+from numpy.typing import NDArray
+
+Codes = NDArray[np.uint32]
+Kinds = NDArray[np.uint8]
+
+# Kinds of character. Those from DIGIT on run together into words, and any other is a token by itself.
+BLANK, EDGE, MARK, EMOJI, HAN, SYLLABLE, DIGIT, LATIN, LETTER = range(9)
+KINDS = 9
+
+EDGE_CHARACTER = "\x01"
+"""Stands before each text and after the last."""
+MODIFIER = "\ufe0f"
+"""What skin tones and variation selectors fold to."""
+APOSTROPHE = "\u02bc"
+"""An apostrophe inside a word, which counts as a letter."""
+HAN_RANGES = "\u3400-\u9fff\U00020000-\U000323af"
+SYLLABLE_RANGES = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff"
+"""Other scripts that are written without spaces."""
+EMOJI_RANGES = "\u2600-\u27bf\u2b50\u2b55\U0001f000-\U0001faff"
+
+_KIND_PATTERNS = {
+    EDGE: EDGE_CHARACTER,
+    BLANK: f"[\\s{MODIFIER}]",
+    HAN: f"[{HAN_RANGES}]",
+    SYLLABLE: f"[{SYLLABLE_RANGES}]",
+    EMOJI: f"[{EMOJI_RANGES}]",
+    DIGIT: r"\d",
+    LATIN: f"[a-z\u00df-\u00f6\u00f8-\u024f\u1e00-\u1eff{APOSTROPHE}]",
+}
+_KIND = re.compile("|".join(f"({pattern})" for pattern in _KIND_PATTERNS.values()))
+_LOOKALIKES = (
+    dict.fromkeys("‘’`", "'")
+    | dict.fromkeys("“”「」『』", '"')
+    | dict.fromkeys("\ufe0e\ufe0f🏻🏼🏽🏾🏿", MODIFIER)
+    | {"。": ".", EDGE_CHARACTER: EDGE_CHARACTER}
+)
+_LINK = re.compile(r"https?://[!-~]*")
+_INNER_APOSTROPHE = re.compile("['’](?<=[A-Za-z].)(?=[A-Za-z])")
+_MENTION = re.compile(r"@[A-Za-z0-9_]+")
+
+# Filled as characters are met; the pages that are never touched take no memory.
+_folded: Codes = np.zeros(0x110000, np.uint32)
+_kinds: Kinds = np.zeros(0x110000, np.uint8)
+
+
+def fold(texts: Sequence[str]) -> Codes:
+    """Join the texts, each after an edge and a space, ignoring case, width, Traditional forms, links and mentions.
+
+    >>> spell(fold(["ＧＯＯＤ @bob", "開心"])).split(EDGE_CHARACTER)
+    ['', ' good @   ', ' 开心', '']
+    """
+    joined = "".join([f"{EDGE_CHARACTER} {text.replace(EDGE_CHARACTER, ' ')}" for text in texts]) + EDGE_CHARACTER
+    joined = _INNER_APOSTROPHE.sub(APOSTROPHE, _MENTION.sub(_mask, _LINK.sub(_mask, joined)))
+    codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<u4")
+    folded = _folded.take(codes)
+    if np.count_nonzero(folded) < len(folded):
+        for code in set(codes[folded == 0].tolist()):
+            character = _fold_character(chr(code))
+            # The kind comes first, because another thread may read both as soon as the fold is there.
+            _kinds[ord(character)] = _kind(character)
+            _folded[code] = ord(character)
+        return _folded.take(codes)
+    return folded
+
+
+def kinds_of(folded: Codes) -> Kinds:
+    return _kinds.take(folded)
+
+
+def spell(folded: Codes) -> str:
+    return folded.astype("<u4", copy=False).tobytes().decode("utf-32-le")
+
+
+def data_file(name: str) -> list[str]:
+    """The lines of one of the recipe's data files, without comments."""
+    text = (files(__package__) / "data" / name).read_text(encoding="utf-8")
+    return [line for line in text.splitlines() if line and not line.startswith("# ")]
+
+
+def _mask(match: re.Match[str]) -> str:
+    return ("@" if match[0][0] == "@" else "§").ljust(len(match[0]))
+
+
+def _fold_character(character: str) -> str:
+    if character in _LOOKALIKES:
+        return _LOOKALIKES[character]
+    if unicodedata.category(character) in ("Cc", "Cf", "Cs"):
+        return " "
+    plain = unicodedata.normalize("NFKC", character).casefold()
+    plain = plain if len(plain) == 1 else character.lower()[0]
+    return _simplified().get(plain, _LOOKALIKES.get(plain, plain))
+
+
+def _kind(character: str) -> int:
+    if match := _KIND.match(character):
+        return list(_KIND_PATTERNS)[match.groups().index(character)]
+    return LETTER if unicodedata.category(character)[0] in "LM" else MARK
+
+
+@cache
+def _simplified() -> dict[str, str]:
+    return {pair[0]: pair[1] for line in data_file("simplified.txt") for pair in line.split()}

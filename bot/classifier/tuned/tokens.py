@@ -1,0 +1,76 @@
+"""Cuts folded text into tokens and hashes them, with no Python loop over either."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moodbayes.classifier.labels import Ints
+from moodbayes.classifier.tuned.characters import DIGIT, EDGE, Codes, Kinds, kinds_of
+
+Hashes = NDArray[np.uint64]
+
+LONGEST_GRAM = 3
+STEM_LETTERS = 4
+
+_BASE = 0x9E3779B97F4A7C15
+_CHAIN = np.array(0xD6E8FEB86659FD93, np.uint64)
+
+
+class Tokens(NamedTuple):
+    """Words, Han characters, emoji and marks. Each text starts with an edge token, and one more ends the batch."""
+
+    grams: Hashes
+    """`grams[n, i]` is the hash of the n + 1 tokens that end with token i."""
+    stems: Hashes
+    """The hash of each token's first few letters."""
+    kinds: Kinds
+    rows: Ints
+    """The text that each token belongs to. An edge belongs to the text before it."""
+    places: Ints
+    """Where each token starts in the folded text."""
+
+
+def tokenize(codes: Codes) -> Tokens:
+    """A character repeated more than twice counts twice.
+
+    >>> from moodbayes.classifier.tuned.characters import fold
+    >>> tokens = tokenize(fold(["Goooood, good 好吃"]))
+    >>> tokens.places.tolist(), bool(tokens.grams[0, 1] == tokens.grams[0, 3])
+    ([0, 2, 9, 11, 16, 17, 18], True)
+    """
+    kinds = kinds_of(codes)
+    kept = kinds.astype(np.bool)
+    changes = codes[1:] != codes[:-1]
+    kept[2:] &= changes[1:] | changes[:-1]
+    begins = kinds < DIGIT
+    begins[1:] |= begins[:-1].copy()
+    places = kept.nonzero()[0]
+    starts = begins.take(places).nonzero()[0]
+
+    # A polynomial hash: the difference of two running sums, shifted back to the token's start, covers any span.
+    powers, inverses = _powers(len(places).bit_length())
+    sums = np.zeros(len(places) + 1, np.uint64)
+    np.add.accumulate(codes.take(places) * powers[: len(places)], out=sums[1:])
+    ends = np.concatenate((starts[1:], (len(places),)))
+    before, shifts = sums.take(starts), inverses.take(starts)
+    stems = (sums.take(np.minimum(ends, starts + STEM_LETTERS)) - before) * shifts
+
+    grams = np.zeros((LONGEST_GRAM, len(starts)), np.uint64)
+    np.multiply(sums.take(ends) - before, shifts, out=grams[0])
+    for longer in range(1, LONGEST_GRAM):
+        np.add(grams[longer - 1, :-1] * _CHAIN, grams[0, 1:], out=grams[longer, 1:])
+
+    places = places.take(starts)
+    kinds = kinds.take(places)
+    rows = np.zeros(len(starts), np.int64)
+    rows[2:] = kinds[1:-1] == EDGE
+    return Tokens(grams, stems, kinds, np.add.accumulate(rows), places)
+
+
+@cache
+def _powers(bits: int) -> tuple[Hashes, Hashes]:
+    powers = np.full(1 << bits, _BASE, np.uint64).cumprod()
+    inverses = np.full(1 << bits, pow(_BASE, -1, 1 << 64), np.uint64).cumprod()
+    return powers, inverses * np.uint64(_BASE)
