@@ -1,6 +1,7 @@
 """jieba's tokens, and the names and ids of the features made from them."""
 
 import unicodedata
+import warnings
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from itertools import chain, pairwise
@@ -61,7 +62,9 @@ def _cut_batch(texts: tuple[str, ...]) -> Sequence[Tokens]:
 
 @cache
 def _jieba_cut() -> Callable[[str], list[str]]:
-    import jieba
+    # Newer Pythons and setuptools warn about jieba's source, which no user can act on.
+    with warnings.catch_warnings(action="ignore"):
+        import jieba
 
     # A tokenizer of our own, so that words a host bot adds to jieba's cannot change stored counts.
     tokenizer = jieba.Tokenizer()
