@@ -1,0 +1,128 @@
+"""Which row is the header, and which columns hold the texts and the labels."""
+
+from dataclasses import dataclass
+
+from moodbayes.files.errors import ContentError, first_few, quoted
+from moodbayes.files.names import LABEL_NAMES, LESSER_LABEL_NAMES, TEXT_NAMES, find_header, plain
+from moodbayes.files.options import ReadOptions
+from moodbayes.files.schemes import evident_label, number_in
+from moodbayes.files.table import Record, check_width, filled
+
+
+@dataclass
+class Layout:
+    header: list[str]
+    text: int
+    label: int | None
+    first_row: int  # The position of the first data row in the head.
+    notes: list[str]
+
+
+def find_layout(head: list[Record], header: list[str] | None, options: ReadOptions, *, needs_labels: bool) -> Layout:
+    if not head:
+        raise ContentError("it is empty")
+    first_row, notes = 0, []
+    if header is None and (position := _header_position(head, options, needs_labels=needs_labels)) is not None:
+        number, header = head[position]
+        first_row = position + 1
+        notes.append(f"Row {number} is the header" + ("; what stands above it was skipped." if position else "."))
+    rows = [cells for _, cells in head[first_row:]]
+    names = header or [""] * max(map(len, rows))
+    check_width(len(names))
+    columns = [[cells[index] for cells in rows if filled(cells[index : index + 1])] for index in range(len(names))]
+
+    text = _chosen(names, options.text_column, "--text-column", TEXT_NAMES)
+    label = None
+    if needs_labels:
+        label = _chosen(names, options.label_column, "--label-column", LABEL_NAMES, LESSER_LABEL_NAMES)
+        if label is None:
+            label = _label_by_content(names, columns, text)
+    elif options.label and LABEL_NAMES & set(map(plain, names)):
+        notes.append(f"Its own labels were ignored: --label makes every row {options.label}.")
+    if text is None:
+        text = _text_by_elimination(names, columns, label)
+    if text == label:
+        raise ContentError("one column cannot hold both texts and labels; check --text-column and --label-column")
+
+    if len(names) > 1:
+        notes.append(f"Texts are from column {_title(names, text)}.")
+    if label is not None:
+        notes.append(f"Labels are from column {_title(names, label)}.")
+    made_up = ["text" if index == text else f"column {index + 1}" for index in range(len(names))]
+    return Layout(header or made_up, text, label, first_row, notes)
+
+
+def _header_position(head: list[Record], options: ReadOptions, *, needs_labels: bool) -> int | None:
+    found = find_header(head, options)
+    if found and (found.known == 2 or not _holds_label(head[found.position][1])):
+        return found.position
+    # Unusual names: the header is the one full row above rows that all hold a label or a number.
+    for position, (_, cells) in enumerate(head):
+        if filled(cells) > 1:
+            below = head[position + 1 :]
+            is_header = below and not _holds_label(cells) and all(_holds_label(row) for _, row in below)
+            return position if is_header else None
+    return None
+
+
+def _holds_label(cells: list[str]) -> bool:
+    return len(cells) > 1 and any(number_in(cell) is not None or evident_label(cell) for cell in cells)
+
+
+def _chosen(names: list[str], wanted: str | None, flag: str, *usual: frozenset[str]) -> int | None:
+    """The column that a flag names or, without the flag, the one with a usual name."""
+    for accepted in usual if wanted is None else [frozenset({plain(wanted)} - {""})]:
+        matches = [index for index, name in enumerate(names) if plain(name) in accepted]
+        if wanted is not None and wanted.strip() in map(str, range(1, len(names) + 1)):
+            return int(wanted) - 1
+        if len(matches) > 1:
+            raise ContentError(f"several columns fit: {_titles(names, matches)}; choose one with {flag}")
+        if matches:
+            return matches[0]
+    if wanted is not None:
+        raise ContentError(f"it has no column {quoted(wanted)}; {flag} takes one of {_titles(names)}")
+    return None
+
+
+def _label_by_content(names: list[str], columns: list[list[str]], text: int | None) -> int:
+    others = [index for index, cells in enumerate(columns) if cells and index != text]
+    fitting = [
+        index for index in others if 2 * sum(map(bool, map(evident_label, columns[index]))) > len(columns[index])
+    ]
+    # Numbers under an unknown name could be anything, such as likes.
+    if not fitting and not any(names) and sum(map(bool, columns)) == 2:
+        fitting = [index for index in others if _are_numeric_labels(columns[index])]
+    if len(fitting) != 1:
+        raise ContentError(
+            "no column is clearly the labels; give every row one label with --label"
+            + (f", or choose one of {_titles(names)} with --label-column" if len(names) > 1 else "")
+        )
+    return fitting[0]
+
+
+def _are_numeric_labels(cells: list[str]) -> bool:
+    numbers = [number for number in map(number_in, cells) if number is not None]
+    return len(numbers) == len(cells) and numbers != sorted(set(numbers))  # A rising series is row numbers.
+
+
+def _text_by_elimination(names: list[str], columns: list[list[str]], label: int | None) -> int:
+    if len(names) == 1:
+        return 0
+    fitting = [
+        index
+        for index, cells in enumerate(columns)
+        if index != label and not all(cell.strip().isdecimal() or number_in(cell) is not None for cell in cells)
+    ]
+    if len(fitting) > 1:
+        fitting = [index for index in fitting if not all(map(evident_label, columns[index]))]
+    if len(fitting) != 1:
+        raise ContentError(f"no column is clearly the texts; choose one of {_titles(names)} with --text-column")
+    return fitting[0]
+
+
+def _title(names: list[str], index: int) -> str:
+    return f"{index + 1} ({quoted(names[index])})" if names[index] else str(index + 1)
+
+
+def _titles(names: list[str], indices: list[int] | None = None) -> str:
+    return first_few([_title(names, index) for index in indices or range(len(names))])

@@ -1,0 +1,14 @@
+"""How much a file may hold. Anything past a limit is refused, never cut short."""
+
+MAX_FILE_BYTES = 512 * 2**20
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 1_000
+MAX_TEXT_LENGTH = 20_000
+MAX_LINE_LENGTH = 1_000_000
+
+MAX_UNPACKED_BYTES = 512 * 2**20
+MAX_PACKING_RATIO = 100
+MAX_SHEET_CELLS = 100_000_000
+
+MAX_JSON_DEPTH = 32
+MAX_JSON_ARRAY_LENGTH = 20 * 2**20

@@ -1,0 +1,21 @@
+"""The flags that settle what a file leaves open."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from moodbayes.classifier.labels import Label
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Each field is the flag of the same name. Columns and sheets go by name or by number from 1."""
+
+    label: Label | None = None
+    text_column: str | None = None
+    label_column: str | None = None
+    scheme: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None

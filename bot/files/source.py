@@ -1,0 +1,81 @@
+"""A file's bytes and lines, readable more than once even when it is a pipe."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from moodbayes.files import limits
+from moodbayes.files.errors import ContentError, quoted
+
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp950", "cp1252")
+_BLOCK = 2**16
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[BinaryIO]:
+    with path.open("rb") as file:
+        if path.is_file():
+            _check_size(path.stat().st_size)
+            yield file
+            return
+        import tempfile
+
+        with tempfile.TemporaryFile() as copy:
+            while block := file.read(_BLOCK):
+                _check_size(copy.tell() + len(block))
+                copy.write(block)
+            copy.seek(0)
+            yield copy
+
+
+def _check_size(size: int) -> None:
+    if size > limits.MAX_FILE_BYTES:
+        raise ContentError(f"it is larger than the limit of {limits.MAX_FILE_BYTES >> 20} MB; split it")
+
+
+def detect_encoding(file: BinaryIO) -> str:
+    import chardet
+
+    # Plain ASCII lines say nothing about the encoding, and there may be a million before the first that does.
+    sample = bytearray()
+    while len(sample) < _BLOCK and (line := file.readline(_BLOCK)):
+        if not line.isascii() or 0 in line:
+            sample += line
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False, no_match_encoding=None)
+    if found["encoding"] is None:
+        raise ContentError("it is not text or xlsx; save it as CSV or xlsx, or name its encoding with --encoding")
+    return found["encoding"]
+
+
+class Lines:
+    """Decoded lines with their endings. Each loop starts again from the top."""
+
+    def __init__(self, file: BinaryIO, encoding: str) -> None:
+        try:
+            self._text = io.TextIOWrapper(file, encoding, newline="")
+        except (LookupError, ValueError):
+            raise ContentError(f"--encoding {quoted(encoding)} is unknown; try utf-8, gb18030 or big5") from None
+
+    def __iter__(self) -> Iterator[str]:
+        with self._from_the_top():
+            for number, line in enumerate(iter(partial(self._text.readline, limits.MAX_LINE_LENGTH + 1), ""), 1):
+                if len(line) > limits.MAX_LINE_LENGTH:
+                    raise ContentError(f"line {number} is longer than {limits.MAX_LINE_LENGTH:,} characters")
+                yield line if number > 1 else line.lstrip("\ufeff")
+
+    def start(self, length: int) -> str:
+        with self._from_the_top():
+            return self._text.read(length).lstrip("\ufeff")
+
+    @contextmanager
+    def _from_the_top(self) -> Iterator[None]:
+        self._text.seek(0)
+        try:
+            yield
+        except UnicodeError:
+            raise ContentError(
+                f"part of it is not valid {self._text.encoding}; save it as UTF-8 or name its encoding with --encoding"
+            ) from None

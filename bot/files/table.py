@@ -1,0 +1,37 @@
+"""What every format is read into: numbered rows of text cells."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from moodbayes.files import limits
+from moodbayes.files.errors import ContentError
+
+Record = tuple[int, list[str]]
+
+HEAD_ROWS = 50  # The layout of a file is worked out from this many rows.
+BLANK = " \t\r\n\v\f\x1a"  # Old Windows tools end a file with Ctrl-Z.
+
+
+@dataclass
+class Table:
+    records: Iterator[Record]
+    header: list[str] | None = None  # Given only by a format that keeps it apart from the rows.
+    notes: list[str] = field(default_factory=list)
+
+
+def numbered(rows: Iterable[list[str]]) -> Iterator[Record]:
+    """Number rows as a spreadsheet shows them, and leave out the empty ones."""
+    for number, cells in enumerate(rows, 1):
+        if number > limits.MAX_ROWS:
+            raise ContentError(f"it has more than the limit of {limits.MAX_ROWS:,} rows; split it")
+        if "".join(cells).strip(BLANK):
+            yield number, cells
+
+
+def check_width(width: int) -> None:
+    if width > limits.MAX_COLUMNS:
+        raise ContentError(f"it has more than the limit of {limits.MAX_COLUMNS:,} columns")
+
+
+def filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip(BLANK)) for cell in cells)

@@ -1,0 +1,81 @@
+"""Write rows in the format that a path's suffix names."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import IO
+
+from moodbayes.files.errors import ContentError, naming
+from moodbayes.files.guard import guarded
+
+Cells = Sequence[str | int | float | None]
+
+WRITABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson")
+
+
+def write_rows(path: Path, header: Sequence[str], rows: Iterable[Cells]) -> int:
+    """Write a file that only its owner can read, whole or not at all, and return the number of rows."""
+    import os
+    import tempfile
+
+    written = 0
+
+    def counted() -> Iterator[Cells]:
+        nonlocal written
+        for row in rows:
+            written += 1
+            yield row
+
+    with naming(path):
+        suffix = path.suffix.lower()
+        if suffix not in WRITABLE_SUFFIXES:
+            raise ContentError("its name must end in .csv, .tsv, .xlsx or .jsonl")
+        target = Path(os.path.realpath(path))
+        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".moodbayes-")
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                _write(file, suffix, header, counted())
+                file.flush()
+                os.fsync(descriptor)
+            Path(name).replace(target)
+        except UnicodeEncodeError:
+            raise ContentError(f"row {written + 1} holds text that is not valid Unicode") from None
+        finally:
+            Path(name).unlink(missing_ok=True)
+    return written
+
+
+def _write(file: io.BufferedWriter, suffix: str, header: Sequence[str], rows: Iterable[Cells]) -> None:
+    if suffix == ".xlsx":
+        from moodbayes.files.workbook import write_workbook
+
+        write_workbook(file, header, rows)
+        return
+    is_table = suffix in {".csv", ".tsv"}
+    text = io.TextIOWrapper(file, "utf-8-sig" if is_table else "utf-8", newline="")
+    try:
+        if is_table:
+            _write_delimited(text, "\t" if suffix == ".tsv" else ",", header, rows)
+        else:
+            _write_json_lines(text, header, rows)
+    finally:
+        text.detach()
+
+
+def _write_delimited(text: IO[str], delimiter: str, header: Sequence[str], rows: Iterable[Cells]) -> None:
+    # TSV comes with and without quoting. A quoted header tells the reader which this is.
+    csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_ALL if delimiter == "\t" else csv.QUOTE_MINIMAL).writerow(
+        map(guarded, header)
+    )
+    cells = ([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    csv.writer(text, delimiter=delimiter).writerows(cells)
+
+
+def _write_json_lines(text: IO[str], header: Sequence[str], rows: Iterable[Cells]) -> None:
+    keys: list[str] = []
+    for number, name in enumerate(header, 1):
+        keys.append(f"{name} ({number})" if name in keys else name)  # A repeated key would lose a cell.
+    for row in rows:
+        text.write(json.dumps(dict(zip(keys, row, strict=True)), ensure_ascii=False) + "\n")
