@@ -47,22 +47,22 @@ class Stack:
         own = np.array([part.sum() for part in self._by_group(gained)], np.int64)
         return own + self.below.sizes if self.below else own
 
-    @cached_property
     def histogram(self) -> tuple[Ints, Ints]:
         """Rows of counts, and how many ids have each. A row may recur, and be taken back by a negative number.
 
         Most words are rare, so this is far shorter than the vocabulary and ranks a word far faster.
         """
+        rows, numbers = zip(*self._histogram_parts, strict=True)
+        return np.concatenate(rows), np.concatenate(numbers)
+
+    @cached_property
+    def _histogram_parts(self) -> tuple[tuple[Ints, Ints], ...]:
         rows = np.concatenate(self.change(), dtype=np.int64)
-        signs = np.repeat([-1, 1], len(self.top))
         order = np.lexsort(rows.T)
-        rows, signs = rows[order], signs[order]
+        rows, signs = rows[order], np.where(order < len(self.top), -1, 1)
         starts = np.flatnonzero(np.diff(rows, axis=0, prepend=-1).any(axis=1))
-        rows, numbers = rows[starts], np.add.reduceat(signs, starts)
-        if self.below is None:
-            return rows, numbers
-        rows_below, numbers_below = self.below.histogram
-        return np.concatenate((rows_below, rows)), np.concatenate((numbers_below, numbers))
+        own = rows[starts], np.add.reduceat(signs, starts)
+        return (*self.below._histogram_parts, own) if self.below else (own,)
 
     def change(self) -> tuple[NDArray[Count], NDArray[Count]]:
         """The counts of the top table's ids without it and with it."""
@@ -101,9 +101,16 @@ class Counts:
             kept = kept.below
         return kept.plus(*segments[len(kept.segments) :])
 
+    def names(self, term_ids: Ints) -> list[str]:
+        spellings: dict[int, str] = {}
+        for segment in self.segments:
+            places = np.flatnonzero(np.isin(segment.terms.ids, term_ids))
+            spellings |= {int(segment.terms.ids[place]): segment.names[place] for place in places.tolist()}
+        return [spellings[term] for term in term_ids.tolist()]
+
     def merged(self) -> Segment:
         """Everything in one segment, at a cost that grows with the vocabulary."""
-        return self.segments[0] if len(self.segments) == 1 else Segment.merge(self.segments)
+        return Segment.merge(self.segments)
 
 
 def _starts_with(segments: Sequence[Segment], prefix: Sequence[Segment]) -> bool:

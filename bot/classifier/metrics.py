@@ -39,8 +39,12 @@ class Report:
         return sum(map(sum, self.confusion))
 
     @property
+    def right(self) -> int:
+        return int(np.trace(self.confusion))
+
+    @property
     def accuracy(self) -> float:
-        return _share(int(np.trace(self.confusion)), self.total)
+        return _share(self.right, self.total)
 
     @property
     def accuracy_interval(self) -> tuple[float, float]:

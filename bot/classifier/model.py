@@ -37,8 +37,11 @@ class Model:
         self.layers = layers or Layers.of(Counts())
         self._scorer = recipe.scorer(self.layers)
 
-    def classify(self, texts: Sequence[str]) -> list[Verdict]:
-        """The one scoring path, for one text or many. A tie goes to the earlier of `LABELS`."""
+    def classify(self, texts: Sequence[str], *, recall: bool = True) -> list[Verdict]:
+        """The one scoring path, for one text or many. A tie goes to the earlier of `LABELS`.
+
+        Without `recall`, taught texts are scored like any other.
+        """
         verdicts: list[Verdict] = []
         for part in batches(texts):
             probabilities, unsure = self._scorer.score(texts[part])
@@ -48,7 +51,7 @@ class Model:
                     probabilities.argmax(axis=1).tolist(), probabilities.tolist(), unsure.tolist(), strict=True
                 )
             ]
-        if self.layers.whole.pins.tables:
+        if recall and self.layers.whole.pins.tables:
             self._recall_taught(texts, verdicts)
         return verdicts
 

@@ -9,7 +9,7 @@ from moodbayes.classifier.counts import Counts
 from moodbayes.classifier.features import name_ids
 from moodbayes.classifier.labels import LABELS, Floats, Ints, Label
 from moodbayes.classifier.recipe import Recipe
-from moodbayes.classifier.segment import Segment
+from moodbayes.classifier.table import Table
 
 # Scores that are equal on paper may differ in their last bits.
 _TIE_DECIMALS = 9
@@ -30,23 +30,24 @@ class Ranking:
 
     def top(self, number: int, label: Label | None = None) -> list[RankedTerm]:
         """The best terms, or the best that lean to `label`. Ties go to the more frequent, then the alphabet."""
-        whole = Segment.merge([Segment(terms=part.terms, names=part.names) for part in self._counts.segments])
-        counts = whole.terms.counts.astype(np.int64)
+        whole = Table.merge(self._counts.terms.tables)
+        counts = whole.counts.astype(np.int64)
         scores = self._scores(counts)
         leanings = (counts / np.maximum(self._totals, 1)).argmax(axis=1)
         places = np.flatnonzero(leanings == LABELS.index(label)) if label else np.arange(len(counts))
         if len(places) > number:
             places = places[scores[places] >= np.sort(scores[places])[-number]]
+        names = self._counts.names(whole.ids[places])
         terms = [
-            RankedTerm(whole.names[place], float(scores[place]), tuple(counts[place].tolist()), LABELS[leanings[place]])
-            for place in places.tolist()
+            RankedTerm(name, float(scores[place]), tuple(counts[place].tolist()), LABELS[leanings[place]])
+            for name, place in zip(names, places.tolist(), strict=True)
         ]
         return sorted(terms, key=lambda term: (-term.score, -sum(term.counts), term.term))[:number]
 
     def places(self, terms: Sequence[str]) -> list[int | None]:
         """Each term's place, from 1, which ties share; None for a term that has no counts."""
         counts = self._counts.terms.lookup(name_ids(terms)).astype(np.int64)
-        rows, numbers = self._counts.terms.histogram
+        rows, numbers = self._counts.terms.histogram()
         scores = self._scores(counts)
         order = scores.argsort()
         # Each row of the histogram outranks some number of these terms; adding up from the top gives the places.

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Self
 
 import numpy as np
 
@@ -24,13 +23,13 @@ class Segment:
     examples: Ints = field(default_factory=lambda: np.zeros(len(LABELS), np.int64))
     """The number of examples in each class."""
 
-    @classmethod
-    def merge(cls, segments: Sequence["Segment"]) -> Self:
-        if not segments:
-            return cls()
+    @staticmethod
+    def merge(segments: Sequence["Segment"]) -> "Segment":
+        if len(segments) < 2:
+            return segments[0] if segments else Segment()
         terms = Table.merge([s.terms for s in segments])
         spellings = dict(chain.from_iterable(zip(s.terms.ids.tolist(), s.names, strict=True) for s in segments))
-        return cls(
+        return Segment(
             Table.merge([s.features for s in segments]),
             terms,
             [spellings[term] for term in terms.ids.tolist()],
