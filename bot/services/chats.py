@@ -1,0 +1,104 @@
+"""A chat's settings and its life: changing id, losing the bot, getting it back."""
+
+import time
+from datetime import datetime, timedelta
+from functools import cache
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from moodbayes.errors import RefusalError
+from moodbayes.services import rebuilding
+from moodbayes.services.core import Core
+from moodbayes.services.people import Actor
+from moodbayes.storage import chats, lessons, privacy, state, tallies
+from moodbayes.storage.chats import Chat
+from moodbayes.storage.database import Connection
+
+DIGEST_HOUR = 9
+
+
+def change(
+    core: Core, chat_id: int, actor: Actor, changes: dict[str, Any], receipt: int | None = None
+) -> tuple[Chat, Chat]:
+    """The settings before and after."""
+    actor.must_teach(chat_id)
+    with core.database.write(receipt) as connection:
+        old = chats.read(connection, chat_id)
+        new = old._replace(**changes)
+        if (new.digest, new.timezone) != (old.digest, old.timezone):
+            new = new._replace(digest_at=next_digest(new, time.time()))
+        save(connection, new)
+    return old, new
+
+
+def save(connection: Connection, chat: Chat) -> None:
+    chats.save(connection, chat)
+    state.raise_revision(connection)
+
+
+def find_timezone(typed: str) -> str:
+    """A time zone by its IANA name or its city, in any letter case."""
+    zone = _timezones().get(typed.strip().casefold().replace(" ", "_"))
+    if zone is None:
+        raise RefusalError("I don't know that time zone. Name it like Asia/Shanghai or New York.")
+    return zone
+
+
+def next_digest(chat: Chat, now: float) -> int | None:
+    """The next morning in the chat's time zone, or the next Monday's."""
+    if chat.digest == "off":
+        return None
+    local = datetime.fromtimestamp(now, ZoneInfo(chat.timezone))
+    moment = local.replace(hour=DIGEST_HOUR, minute=0, second=0, microsecond=0)
+    while moment <= local or (chat.digest == "weekly" and moment.weekday()):
+        moment += timedelta(days=1)
+    return int(moment.timestamp())
+
+
+def name_topic(core: Core, chat_id: int, topic_id: int, name: str, *, rename: bool) -> None:
+    with core.database.write() as connection:
+        if rename or topic_id not in tallies.topic_names(connection, chat_id):
+            tallies.name_topic(connection, chat_id, topic_id, name)
+
+
+def migrate(core: Core, old_id: int, new_id: int) -> None:
+    """A group became a supergroup. Telegram says so twice, and the second time finds nothing to move."""
+    core.journal.flush()
+    with core.database.write() as connection:
+        if lessons.newest(connection, [old_id], limit=1):
+            recipe = core.models.load(connection, old_id).model.recipe
+            lessons.move(connection, old_id, new_id)
+            for scope in (old_id, new_id):
+                rebuilding.recount(connection, recipe, scope)
+        tallies.move(connection, old_id, new_id)
+        chats.move(connection, old_id, new_id)
+        state.raise_revision(connection)
+
+
+def left(core: Core, chat_id: int, *, is_private: bool) -> None:
+    """The bot was removed or blocked. What a group taught waits a while, in case that was a slip."""
+    core.journal.flush()
+    with core.database.write() as connection:
+        privacy.erase_pending_in_chat(connection, chat_id)
+        chat = chats.read(connection, chat_id)
+        quiet = chat._replace(mode="request", alerts=False, digest="off", digest_at=None)
+        if not is_private:
+            save(connection, quiet._replace(removed_at=int(time.time())))
+        elif quiet != chat:
+            save(connection, quiet)
+
+
+def joined(core: Core, chat_id: int) -> None:
+    with core.database.write() as connection:
+        chat = chats.read(connection, chat_id)
+        if chat.removed_at:
+            save(connection, chat._replace(removed_at=None))
+
+
+@cache
+def _timezones() -> dict[str, str]:
+    zones = sorted(available_timezones() - {"localtime", "Factory"})
+    # Etc/GMT+8 is eight hours behind, the opposite of what people mean by GMT+8.
+    cities = {zone.rpartition("/")[2].casefold(): zone for zone in zones if not zone.startswith("Etc/")}
+    offsets = {f"{name}{hours:+}": f"Etc/GMT{-hours:+}" for name in ("utc", "gmt") for hours in range(-12, 15)}
+    return cities | {zone.casefold(): zone for zone in zones} | offsets | {"beijing": "Asia/Shanghai"}

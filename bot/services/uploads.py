@@ -1,0 +1,80 @@
+"""What a file sent in chat can be used for. Each use reads it afresh, so nothing of it is kept in between."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from moodbayes.classifier.labels import Label
+from moodbayes.classifier.metrics import Report
+from moodbayes.files import FileError, ReadOptions, read_labelled, read_rows
+from moodbayes.services import evaluation, exports, imports
+from moodbayes.services.core import Core
+from moodbayes.services.people import Actor
+
+_SAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Preview:
+    size: int
+    samples: list[tuple[str, Label | None]]
+    labels: dict[Label, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    unlabelled_because: str | None = None
+
+
+@dataclass
+class Upload:
+    """A file in a folder of its own, where the process working on it leaves word of its progress."""
+
+    path: Path
+    options: ReadOptions
+    _done: int = 0
+
+    def advance(self, number: int, steps_a_row: int = 1) -> None:
+        self._done += number
+        # Sparse and atomic: the file's size is the number of rows done.
+        with self._progress_file.open("ab") as file:
+            file.truncate(self._done // steps_a_row)
+
+    def rows_done(self) -> int:
+        return self._progress_file.stat().st_size if self._progress_file.exists() else 0
+
+    @property
+    def _progress_file(self) -> Path:
+        return self.path.with_name(self.path.name + ".progress")
+
+
+def preview(upload: Upload) -> Preview:
+    try:
+        read = read_labelled(upload.path, upload.options)
+    except FileError as error:
+        rows = iter(read_rows(upload.path, upload.options))
+        samples: list[tuple[str, Label | None]] = [(row.text, None) for row in islice(rows, _SAMPLES)]
+        if not samples:
+            raise
+        return Preview(len(samples) + sum(1 for _ in rows), samples, unlabelled_because=str(error))
+    samples = list(islice(zip(read.texts, read.labels, strict=True), _SAMPLES))
+    return Preview(len(read.texts), samples, Counter(read.labels), read.notes)
+
+
+def train(core: Core, scope: int, actor: Actor, upload: Upload, receipt: int | None) -> imports.Imported:
+    read = read_labelled(upload.path, upload.options)
+    return imports.learn_all(
+        core, scope, actor, read.texts, read.labels, upload.path.name, receipt, lambda done: upload.advance(done, 2)
+    )
+
+
+def evaluate(core: Core, scope: int, upload: Upload) -> Report:
+    read = read_labelled(upload.path, upload.options)
+    return evaluation.evaluate(core, scope, read.texts, read.labels, upload.advance)
+
+
+def classify(core: Core, scope: int, upload: Upload) -> Path:
+    suffix = upload.path.suffix.lower()
+    target = upload.path.with_name(
+        f"{upload.path.stem}.verdicts{suffix if suffix in ('.tsv', '.xlsx', '.jsonl') else '.csv'}"
+    )
+    exports.add_verdicts(core, scope, read_rows(upload.path, upload.options), target, upload.advance)
+    return target

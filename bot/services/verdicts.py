@@ -1,0 +1,144 @@
+"""Judging a text, saying why, and remembering it for long enough to be corrected."""
+
+import re
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from moodbayes.classifier.counting import fingerprint
+from moodbayes.classifier.labels import LABELS, Label
+from moodbayes.classifier.model import Model, Verdict
+from moodbayes.errors import RefusalError
+from moodbayes.files.limits import MAX_TEXT_LENGTH
+from moodbayes.services.core import Core
+from moodbayes.services.people import Subject
+from moodbayes.storage import submissions
+from moodbayes.storage.submissions import Submission
+
+_WORDS_SHOWN = 3
+# A word this much weaker than the strongest did not decide anything.
+_DECIDING_SHARE = 0.25
+_SENTENCE = re.compile(r"\S.*?(?:[。！？；\n]+|[.!?]+(?=\s)|$)", re.DOTALL)
+
+
+class Reason(NamedTuple):
+    """How far a word pushed towards the verdict and away from its rival, in log odds."""
+
+    start: int
+    end: int
+    word: str
+    base: float
+    chat: float
+
+    @property
+    def weight(self) -> float:
+        return self.base + self.chat
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    verdict: Verdict
+    words: list[str]
+    may_keep: bool
+    """Neither the author nor the one who asked has opted out."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    text: str
+    verdict: Verdict
+    scored: Verdict
+    """By the counts alone, which differs from `verdict` for a taught text."""
+    rival: Label
+    reasons: list[Reason]
+    """Strongest first, for or against."""
+    sentences: list[tuple[str, Verdict]]
+    """Empty unless they disagree."""
+    base_is_starter: bool
+
+
+def must_fit(text: str) -> None:
+    if len(text) > MAX_TEXT_LENGTH:
+        raise RefusalError("That text is longer than {most:,} characters.", {"most": MAX_TEXT_LENGTH})
+
+
+def classify(core: Core, scope: int, texts: Sequence[str]) -> list[Verdict]:
+    must_fit(max(texts, key=len, default=""))
+    return core.models.get(scope).classify(texts)
+
+
+def judge(core: Core, scope: int, subject: Subject, asker_id: int | None = None) -> Judgement:
+    must_fit(subject.text)
+    model = core.models.get(scope)
+    [verdict] = model.classify([subject.text])
+    reasons = (
+        [] if verdict.taught else [reason for reason in _reasons(model, subject.text, verdict) if reason.weight > 0]
+    )
+    words = [reason.word for reason in reasons[:_WORDS_SHOWN] if reason.weight >= _DECIDING_SHARE * reasons[0].weight]
+    return Judgement(verdict, words, not any(map(core.lookups.has_opted_out, {subject.author_id, asker_id})))
+
+
+def judge_watched(core: Core, chat_id: int, subject: Subject, sender_id: int | None) -> Verdict | None:
+    """None if the author or the sender has opted out of being watched."""
+    if any(map(core.lookups.has_opted_out, {subject.author_id, sender_id})):
+        return None
+    return core.models.get(chat_id).classify([subject.text])[0]
+
+
+def explain(core: Core, scope: int, text: str) -> Explanation:
+    must_fit(text)
+    model = core.models.get(scope)
+    [verdict], [scored] = model.classify([text]), model.classify([text], recall=False)
+    parts = [part.strip() for part in _SENTENCE.findall(text)]
+    sentences = list(zip(parts, model.classify(parts), strict=True))
+    mixed = len({judged.label for _, judged in sentences if not judged.unsure}) > 1
+    starter = core.models.starter
+    base_is_starter = starter is not None and starter.layers.base.segments == model.layers.base.segments
+    reasons = _reasons(model, text, scored)
+    return Explanation(text, verdict, scored, _rival(scored), reasons, sentences if mixed else [], base_is_starter)
+
+
+def remember(
+    core: Core,
+    chat_id: int,
+    message_id: int,
+    verdict_message_id: int,
+    asker_id: int | None,
+    subject: Subject,
+    judged: Judgement,
+) -> None:
+    """Never blocks."""
+    if judged.may_keep:
+        kept = asker_id, subject.author_id, fingerprint(subject.text), judged.verdict.confidence, subject.text, False
+    else:
+        kept = None if asker_id == subject.author_id else asker_id, None, 0, 1.0, "", True
+    core.journal.submit(Submission(chat_id, message_id, verdict_message_id, int(time.time()), *kept))
+
+
+def recall(core: Core, chat_id: int, /, **equal: int) -> Submission | None:
+    """The newest submission in the chat with this `asker_id`, `message_id` or `verdict_message_id`."""
+    core.journal.flush()
+    with core.database.read() as connection:
+        found = submissions.latest(connection, chat_id, core.kept_since(), **equal)
+    return found if found and found.text else None
+
+
+def _rival(verdict: Verdict) -> Label:
+    return max((label for label in LABELS if label != verdict.label), key=verdict.probabilities.__getitem__)
+
+
+def _reasons(model: Model, text: str, verdict: Verdict) -> list[Reason]:
+    chosen, rival = LABELS.index(verdict.label), LABELS.index(_rival(verdict))
+
+    def lead(scores: Sequence[float]) -> float:
+        return scores[chosen] - scores[rival]
+
+    reasons = [
+        Reason(start, end, text[start:end], lead(base), lead(chat)) for start, end, base, chat in model.explain(text)
+    ]
+    reasons.sort(key=lambda reason: -abs(reason.weight))
+    strongest: dict[str, Reason] = {}
+    for reason in reasons:
+        strongest.setdefault(reason.word.casefold(), reason)
+    return list(strongest.values())

@@ -1,0 +1,97 @@
+"""Settings from a TOML file and the environment. config.example.toml explains every key."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from moodbayes.errors import MoodbayesError
+from moodbayes.files.errors import naming
+from moodbayes.files.source import Lines, detect_encoding, opened
+
+Positive = Annotated[int, Meta(gt=0)]
+Port = Annotated[int, Meta(ge=0, le=65535)]
+WebAddress = Annotated[str, Meta(pattern=r"^(https?://\S+)?$")]
+
+
+class _Section(Struct, forbid_unknown_fields=True):
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}>"  # Tokens and passwords must not reach a log through a repr.
+
+
+class TelegramSettings(_Section):
+    token: str = ""
+    admins: list[int] = []
+    base_url: Annotated[str, Meta(pattern=r"^https?://\S+$")] = "https://api.telegram.org/bot"
+    base_file_url: WebAddress = ""
+    rate_limit: bool = True
+
+    @property
+    def file_url(self) -> str:
+        """Files come from the same server as everything else, unless told otherwise."""
+        return self.base_file_url or re.sub(r"/bot(\{\w+\}.*)?$", r"/file\g<0>", self.base_url)
+
+
+class DatabaseSettings(_Section):
+    url: str = "moodbayes.db"
+
+
+class PrivacySettings(_Section):
+    retention_hours: Positive = 72
+    own_messages_only: bool = False
+
+
+class LimitSettings(_Section):
+    requests_per_minute: Positive = 300
+    pending_suggestions: Positive = 30
+
+
+class WebhookSettings(_Section):
+    url: WebAddress = ""
+    secret: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{0,256}$")] = ""
+    listen: str = "127.0.0.1"
+    port: Port = 8080
+
+
+class MonitoringSettings(_Section):
+    listen: str = "127.0.0.1"
+    port: Port = 0
+
+
+class Settings(_Section):
+    telegram: TelegramSettings = field(default_factory=TelegramSettings)
+    database: DatabaseSettings = field(default_factory=DatabaseSettings)
+    privacy: PrivacySettings = field(default_factory=PrivacySettings)
+    limits: LimitSettings = field(default_factory=LimitSettings)
+    webhook: WebhookSettings = field(default_factory=WebhookSettings)
+    monitoring: MonitoringSettings = field(default_factory=MonitoringSettings)
+
+
+def load_settings(config: str | Path | None = None, db: str | Path | None = None) -> Settings:
+    """Arguments beat the environment, which beats the file."""
+    config = config or os.environ.get("MOODBAYES_CONFIG")
+    settings = _read(Path(config).expanduser()) if config else Settings()
+    settings.database.url = str(db or os.environ.get("MOODBAYES_DB") or settings.database.url)
+    settings.telegram.token = (os.environ.get("TELEGRAM_BOT_TOKEN") or settings.telegram.token).strip()
+    return settings
+
+
+def _read(path: Path) -> Settings:
+    with naming(path), opened(path) as file:
+        text = "".join(Lines(file, detect_encoding(file)))
+    try:
+        settings = msgspec.convert(tomllib.loads(text), Settings)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise MoodbayesError(f"{path} is not valid TOML: {error}.") from None
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at `$.")
+        problem = problem.replace("Object contains unknown field", "unknown key").replace("Expected", "expected")
+        where = f" in `{place}" if place else ""
+        raise MoodbayesError(f"{path}: {problem}{where}. config.example.toml explains every key.") from None
+    if "://" not in settings.database.url:
+        settings.database.url = str(path.parent / Path(settings.database.url).expanduser())
+    return settings
