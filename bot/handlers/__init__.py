@@ -1,0 +1,1 @@
+"""Turns an update into a service call, and its result into a reply."""

@@ -1,0 +1,59 @@
+"""The bot's wording in each language. English is in the code; every other language is one .po file in this folder."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from gettext import GNUTranslations, NullTranslations
+from importlib.resources import files
+from io import BytesIO
+
+from markupsafe import Markup
+
+LANGUAGES = ("en", *sorted(file.name[:-3] for file in files(__name__).iterdir() if file.name.endswith(".po")))
+_COMMAND = re.compile(r"(?<![\w<])/([a-z]+)", re.ASCII)
+
+
+def translatable(template: str) -> str:
+    """Marks a constant for the catalogues; it is translated where it is used."""
+    return template
+
+
+def closest_language(tag: str | None) -> str:
+    """The language to use for one of Telegram's tags, such as zh-hans."""
+    tag = (tag or "").lower().replace("-", "_")
+    return next((name for name in (tag, tag.partition("_")[0]) if name in LANGUAGES), "en")
+
+
+class Translator:
+    """Fills in templates. These are trusted HTML; the values put into them are escaped."""
+
+    def __init__(self, language: str, command_names: Mapping[str, str] | None = None) -> None:
+        self.language = language
+        self._command_names = command_names or {}
+
+    def __call__(self, template: str, /, **values: object) -> Markup:
+        return Markup(self._renamed(_catalogue(self.language).gettext(template))).format(**values)
+
+    def counted(self, one: str, many: str, number: int, /, **values: object) -> Markup:
+        template = _catalogue(self.language).ngettext(one, many, number)
+        return Markup(self._renamed(template)).format(number=number, **values)
+
+    def plain(self, template: str, /, **values: object) -> str:
+        """For buttons, pop-ups and charts, which take no HTML."""
+        return self._renamed(_catalogue(self.language).gettext(template)).format(**values)
+
+    def _renamed(self, template: str) -> str:
+        """Mention commands by the names that the host gave them."""
+        return _COMMAND.sub(lambda found: "/" + self._command_names.get(found[1], found[1]), template)
+
+
+@cache
+def _catalogue(language: str) -> NullTranslations:
+    if language == "en":
+        return NullTranslations()
+    from babel.messages.mofile import write_mo
+    from babel.messages.pofile import read_po
+
+    compiled = BytesIO()
+    write_mo(compiled, read_po(BytesIO((files(__name__) / f"{language}.po").read_bytes())))
+    return GNUTranslations(BytesIO(compiled.getvalue()))

@@ -1,0 +1,94 @@
+"""The pieces that replies are made of."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+from unicodedata import east_asian_width
+
+from markupsafe import Markup, escape
+
+from moodbayes.classifier.labels import LABELS, Label
+from moodbayes.classifier.model import Verdict
+from moodbayes.locales import Translator, translatable
+
+BUTTON_PREFIX = "mb:"
+FACES: dict[Label, str] = {"negative": "😞", "neutral": "😐", "positive": "😊"}
+_NAMES = dict(zip(LABELS, (translatable("Negative"), translatable("Neutral"), translatable("Positive")), strict=True))
+# Telegram would turn these into a notification or a tappable command.
+_LIVE_SIGN = re.compile(r"@(?=\w)|(?<![\w</:])/(?=[A-Za-z])")
+
+
+class Button(NamedTuple):
+    text: str
+    data: str
+
+
+class Reply(NamedTuple):
+    html: str
+    buttons: Sequence[Sequence[Button]] = ()
+
+
+def button(text: str, action: str, *arguments: object) -> Button:
+    return Button(text, BUTTON_PREFIX + ":".join(map(str, (action, *arguments))))
+
+
+def chosen(text: str, is_chosen: bool) -> str:
+    return f"✓ {text}" if is_chosen else text
+
+
+def lines(*parts: str | None) -> Markup:
+    """Join lines, leaving out those that are None."""
+    return Markup("\n").join(part for part in parts if part is not None)
+
+
+def clipped(text: str, most: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def inert(text: str) -> Markup:
+    """Someone's text, showing as typed and doing nothing."""
+    printable = text.encode(errors="replace").decode().replace("\0", " ")
+    return escape(_LIVE_SIGN.sub("\\g<0>\u2060", printable))
+
+
+def quoted(text: str, most: int = 200) -> Markup:
+    return Markup("<blockquote>{}</blockquote>").format(inert(clipped(text, most)))
+
+
+def label_name(t: Translator, label: Label) -> str:
+    return t.plain(_NAMES[label])
+
+
+def class_names(t: Translator) -> list[str]:
+    return [label_name(t, label) for label in LABELS]
+
+
+def percent(probability: float) -> str:
+    """Never 100%: no count of words warrants that."""
+    return f"{min(probability, 0.99):.0%}"
+
+
+def brief(t: Translator, verdict: Verdict) -> Markup:
+    """A verdict inside a sentence."""
+    label, share = label_name(t, verdict.label).lower(), percent(verdict.confidence)
+    if verdict.taught:
+        return t("{label}, as taught", label=label)
+    if verdict.unsure:
+        return t("unsure, leaning {label} {share}", label=label, share=share)
+    return Markup("{} {}").format(label, share)
+
+
+def table(rows: Iterable[Sequence[object]]) -> Markup:
+    """Fixed-width columns, the first aligned left."""
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    padded = []
+    for first, *others in cells:
+        right = (" " * (width - _width(cell)) + cell for cell, width in zip(others, widths[1:], strict=True))
+        padded.append(" ".join((first + " " * (widths[0] - _width(first)), *right)))
+    return Markup("<pre>{}</pre>").format("\n".join(padded))
+
+
+def _width(text: str) -> int:
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
