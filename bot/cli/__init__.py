@@ -1,0 +1,28 @@
+"""The `moodbayes` command. Commands import what they need when they run, so that each starts quickly."""
+
+import os
+import sys
+
+import click
+
+from moodbayes.cli import model, operations, serving, texts
+from moodbayes.cli.common import location_options
+
+
+@click.group(
+    commands=[*serving.COMMANDS, *texts.COMMANDS, *model.COMMANDS, *operations.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="moodbayes")
+@location_options
+def moodbayes() -> None:
+    """A Telegram sentiment bot for Chinese and English that learns from every correction."""
+
+
+def main() -> None:
+    # The arrays are small: a pool of BLAS threads would only cost start-up time and memory.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdin, sys.stdout):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    moodbayes()

@@ -1,0 +1,1 @@
+"""`moodbayes chat`: the real plugin and handlers, with the terminal in Telegram's place."""

@@ -1,0 +1,5 @@
+"""`python -m moodbayes`."""
+
+from moodbayes.cli import main
+
+main()

@@ -1,0 +1,157 @@
+"""Commands that set up, inspect and check the model."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from moodbayes.classifier.choice import FeatureKind, RecipeChoice, RecipeName, ScoreName
+from moodbayes.classifier.labels import LABELS, Label
+from moodbayes.cli.common import (
+    chat_option,
+    command,
+    files_argument,
+    json_option,
+    labelled_options,
+    options,
+    print_json,
+    printable,
+    progress,
+    read_files,
+    to_label,
+)
+from moodbayes.errors import MoodbayesError
+from moodbayes.services import history, rebuilding
+from moodbayes.services.core import Core
+from moodbayes.services.people import LOCAL_OPERATOR
+from moodbayes.services.rebuilding import Build
+from moodbayes.settings import Settings
+from moodbayes.storage.schema import SHARED, STARTER
+
+recipe_options = options(
+    click.option("--recipe", "name", type=click.Choice(get_args(RecipeName))),
+    click.option("--kind", type=click.Choice(get_args(FeatureKind)), help="bestwords: which features."),
+    click.option("--score", type=click.Choice(get_args(ScoreName)), help="bestwords: how they are ranked."),
+    click.option("--best", type=click.IntRange(1), metavar="N", help="bestwords: how many classify."),
+    click.option("--collocations", type=click.IntRange(1), metavar="N", help="bestwords: word pairs from each class."),
+)
+
+
+@command
+@recipe_options
+@click.option("--empty", is_flag=True, help="Go without the starter.")
+def init(settings: Settings, empty: bool, **asked: Any) -> None:
+    """Create the database. Other commands do so by themselves, with the tuned recipe and the starter."""
+    with Core(settings, _chosen(RecipeChoice(), asked), starter=not empty) as core:
+        old = rebuilding.describe(core.database)
+        new = Build(_chosen(old.recipe, asked), old.wants_starter and not empty, old.examples)
+        if new != old:
+            if old.examples:
+                raise MoodbayesError(f"{core.database.name} holds examples already; `moodbayes rebuild` keeps them.")
+            rebuilding.rebuild(core.database, new.recipe, new.wants_starter)
+        click.echo(f"{core.database.name} is ready, with the {new.recipe} recipe. {_starter_news(new)}")
+
+
+@command
+@recipe_options
+@click.option("--starter/--empty", "starter", default=None, help="Bring back the starter, or go without it.")
+def rebuild(settings: Settings, starter: bool | None, **asked: Any) -> None:
+    """Recount the stored examples, under another recipe if given, in one transaction."""
+    with Core(settings) as core:
+        old = rebuilding.describe(core.database)
+        choice = _chosen(old.recipe, asked)
+        with progress("Recounting", old.examples) as advance:
+            rebuilding.rebuild(core.database, choice, old.wants_starter if starter is None else starter, advance)
+        new = rebuilding.describe(core.database)
+    click.echo(f"Examples recounted with the {new.recipe} recipe: {new.examples:,}. {_starter_news(new)}")
+
+
+@command
+@json_option
+def check(settings: Settings, as_json: bool) -> None:
+    """Exit 0 if the counts equal the starter's plus a recount of the examples."""
+    with Core(settings) as core:
+        examples = rebuilding.describe(core.database).examples
+        with progress("Recounting", examples) as advance:
+            faulty = rebuilding.check(core.database, advance)
+    names = [{SHARED: "the shared model", STARTER: "the starter"}.get(scope, f"chat {scope}") for scope in faulty]
+    if as_json:
+        print_json({"ok": not faulty, "examples": examples, "faulty": names})
+    if faulty:
+        raise MoodbayesError(f"The counts differ from a recount in {', '.join(names)}. `moodbayes rebuild` mends them.")
+    if not as_json:
+        click.echo(f"The counts equal a recount. Examples: {examples:,}")
+
+
+@command
+@click.argument("words", metavar="[LABEL] [N]", nargs=-1)
+@click.option("--label", metavar="LABEL", callback=to_label, help="Only terms that lean to this class.")
+@click.option("-n", "--top", "number", type=click.IntRange(1), default=20, metavar="N", help="How many.")
+@click.option("--own", is_flag=True, help="With --chat: only what that chat taught.")
+@chat_option
+@json_option
+def features(
+    settings: Settings, words: tuple[str, ...], label: Label | None, number: int, own: bool, scope: int, as_json: bool
+) -> None:
+    """Rank the model's words by chi-square, with their counts per class."""
+    for word in words:
+        if word.isdecimal() and int(word):
+            number = int(word)
+        else:
+            label = to_label(None, None, word)
+    with Core(settings) as core:
+        model = core.models.get(scope)
+        terms = (model.chat_ranking if own and scope else model.ranking).top(number, label)
+    if as_json:
+        print_json([term._asdict() | {"counts": dict(zip(LABELS, term.counts, strict=True))} for term in terms])
+        return
+    click.echo(f"{'':4}{'score':>10}" + "".join(f"{name:>10}" for name in LABELS) + "  term")
+    for place, term in enumerate(terms, 1):
+        counts = "".join(f"{count:>10}" for count in term.counts)
+        click.echo(f"{place:<4}{term.score:>10.2f}{counts}  {printable(term.term)}")
+
+
+@command
+@chat_option
+def undo(settings: Settings, scope: int) -> None:
+    """Take back the latest `train`."""
+    with Core(settings) as core:
+        entry = history.undo_last(core, [scope], LOCAL_OPERATOR)
+    click.echo(f"Undid {printable(entry.lesson.source or 'a correction')}. Examples: {entry.size:,}")
+
+
+@command
+@files_argument
+@click.option("--folds", type=click.IntRange(2, 20), default=5, help="For cross-validation.")
+@click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), default="compare.png", show_default=True)
+@labelled_options
+@json_option
+def compare(
+    _settings: Settings, paths: tuple[Path, ...], folds: int, plot: Path, as_json: bool, **reading: Any
+) -> None:
+    """Cross-validate every recipe on your own data, and plot accuracy against the number of features."""
+    from moodbayes.cli.comparing import run_comparison
+
+    run_comparison(*read_files(paths, reading), folds, plot, as_json)
+
+
+def _chosen(current: RecipeChoice, asked: dict[str, Any]) -> RecipeChoice:
+    given = {key: value for key, value in asked.items() if value is not None}
+    choice = replace(current if given.get("name", current.name) == current.name else RecipeChoice(), **given)
+    if choice.name != "bestwords" and given.keys() - {"name"}:
+        raise MoodbayesError("--kind, --score, --best and --collocations go with --recipe bestwords.")
+    return choice
+
+
+def _starter_news(build: Build) -> str:
+    if build.has_starter:
+        return "The starter is in use."
+    if build.wants_starter:
+        return (
+            "The starter is set aside: its counts fit the tuned recipe only. `rebuild --recipe tuned` brings it back."
+        )
+    return "It goes without the starter, and knows only what it is taught."
+
+
+COMMANDS = [init, rebuild, check, features, undo, compare]

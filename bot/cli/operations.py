@@ -1,0 +1,5 @@
+"""Commands that look after an installation."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,144 @@
+"""Commands that take texts in or give them out."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from moodbayes.classifier.labels import LABELS
+from moodbayes.classifier.metrics import Report
+from moodbayes.classifier.model import Verdict
+from moodbayes.cli.common import (
+    chat_option,
+    command,
+    files_argument,
+    json_option,
+    labelled_options,
+    print_json,
+    printable,
+    progress,
+    read_files,
+    text_options,
+)
+from moodbayes.files import ReadOptions, read_rows
+from moodbayes.services import evaluation, exports, imports, verdicts
+from moodbayes.services.core import Core
+from moodbayes.services.people import LOCAL_OPERATOR
+from moodbayes.settings import Settings
+
+
+@command
+@click.argument("words", metavar="[TEXT]", nargs=-1)
+@click.option("--file", "path", type=click.Path(path_type=Path), help="Classify every row of this file.")
+@text_options
+@chat_option
+@json_option
+def classify(
+    settings: Settings, words: tuple[str, ...], path: Path | None, scope: int, as_json: bool, **reading: Any
+) -> None:
+    """Judge a text, a file's rows, or lines piped in."""
+    if (words and path) or not (words or path or not sys.stdin.isatty()):
+        raise click.UsageError("Give either a TEXT or --file.")
+    describe = _as_json if as_json else _as_line
+    with Core(settings) as core:
+        if words:
+            text = " ".join(words)
+            sys.stdout.write(describe(text, verdicts.classify(core, scope, [text])[0]))
+            return
+        rows = read_rows(Path("/dev/stdin") if path in (None, Path("-")) else path, ReadOptions(**reading))
+        with progress("Classifying", None, shown=not sys.stdout.isatty()) as advance:
+            sys.stdout.writelines(
+                describe(row.text, verdict) for row, verdict in exports.judge_rows(core, scope, rows, advance)
+            )
+
+
+@command
+@files_argument
+@labelled_options
+@chat_option
+@json_option
+def train(settings: Settings, paths: tuple[Path, ...], scope: int, as_json: bool, **reading: Any) -> None:
+    """Learn labelled files, all or nothing."""
+    texts, labels = read_files(paths, reading)
+    source = ", ".join(path.name for path in paths)
+    with Core(settings) as core, progress("Training", 2 * len(texts)) as advance:
+        done = imports.learn_all(core, scope, LOCAL_OPERATOR, texts, labels, source, progress=advance)
+    if as_json:
+        print_json(done._asdict())
+        return
+    click.echo(f"Examples learned: {done.learned:,}")
+    remarks = {
+        "Of those, relabelled": done.relabelled,
+        "Skipped as known, repeated or blank": done.skipped,
+        "Given several labels, of which the last stands": done.contradicted,
+    }
+    for remark, number in remarks.items():
+        if number:
+            click.echo(f"{remark}: {number:,}")
+
+
+@command
+@files_argument
+@click.option("--keep", is_flag=True, help="Register these texts as the held-out set that /stats scores.")
+@labelled_options
+@chat_option
+@json_option
+def evaluate(
+    settings: Settings, paths: tuple[Path, ...], keep: bool, scope: int, as_json: bool, **reading: Any
+) -> None:
+    """Score the model on labelled files, learning nothing."""
+    texts, labels = read_files(paths, reading)
+    with Core(settings) as core, progress("Evaluating", len(texts)) as advance:
+        report = evaluation.evaluate(core, scope, texts, labels, advance)
+        if keep:
+            evaluation.keep(core, scope, texts, labels)
+    if as_json:
+        print_json(report.as_json())
+    else:
+        _print_report(report)
+    if report.learned:
+        click.echo(f"The model was taught {report.learned:,} of these texts, so the figures flatter it.", err=True)
+    if keep:
+        click.echo("Kept as the held-out set. /stats scores it, leaving out texts that were taught.", err=True)
+
+
+@command
+@click.argument("path", metavar="FILE", type=click.Path(dir_okay=False, path_type=Path))
+@chat_option
+@click.option("--all", "everything", is_flag=True, help="The shared model's and every chat's, with a chat column.")
+def export(settings: Settings, path: Path, scope: int, everything: bool) -> None:
+    """Write taught examples to a .csv, .tsv, .xlsx or .jsonl file."""
+    if everything and scope:
+        raise click.UsageError("Give either --chat or --all.")
+    with Core(settings) as core:
+        number = exports.export_all(core, path) if everything else exports.export(core, scope, LOCAL_OPERATOR, path)
+    click.echo(f"Examples written to {path}: {number:,}")
+
+
+def _as_json(_text: str, verdict: Verdict) -> str:
+    return msgspec.json.encode(verdict).decode() + "\n"
+
+
+def _as_line(text: str, verdict: Verdict) -> str:
+    doubt = "taught" if verdict.taught else "unsure" if verdict.unsure else ""
+    return f"{verdict.label:8} {verdict.confidence:4.0%} {doubt:6} {printable(text[:100])}\n"
+
+
+def _print_report(report: Report) -> None:
+    low, high = report.accuracy_interval
+    click.echo(f"Examples  {report.total:,}")
+    click.echo(f"Accuracy  {report.accuracy:.1%} (95% interval {low:.1%} to {high:.1%})")
+    click.echo(f"Macro-F1  {report.macro_f1:.1%}")
+    click.echo(f"Unsure    {report.unsure_share:.1%}\n")
+    per_class = report.per_class
+    click.echo(
+        f"{'true':9}{'precision':>10}{'recall':>8}{'F1':>8}  said:" + "".join(f"{label:>10}" for label in per_class)
+    )
+    for label, (precision, recall, f1, _) in per_class.items():
+        row = "".join(f"{report.confusion[LABELS.index(label)][LABELS.index(said)]:>10,}" for said in per_class)
+        click.echo(f"{label:9}{precision:>10.1%}{recall:>8.1%}{f1:>8.1%}       {row}")
+
+
+COMMANDS = [classify, train, evaluate, export]
