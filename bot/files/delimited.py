@@ -1,7 +1,7 @@
 """CSV, TSV and files of one text a line."""
 
 import csv
-from collections import Counter
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -13,9 +13,9 @@ from moodbayes.files.guard import GUARD, unguarded
 from moodbayes.files.names import find_header
 from moodbayes.files.options import ReadOptions
 from moodbayes.files.source import Lines
-from moodbayes.files.table import BLANK, HEAD_ROWS, Record, Table, filled, numbered
+from moodbayes.files.table import BLANK, HEAD_ROWS, Record, Table, filled, numbered, usual_width
 
-_DELIMITERS = "\t,;|"
+_DELIMITERS = "\t;|,"  # A tie goes to the one that is rarest in prose.
 _NO_DELIMITER = "\uffff"
 
 
@@ -29,21 +29,16 @@ class _Fit(NamedTuple):
 
 
 def read_delimited(lines: Lines, options: ReadOptions, *, named_as_table: bool, needs_labels: bool) -> Table:
-    fits = filter(None, (_fit(lines, delimiter, options) for delimiter in _DELIMITERS))
+    heads = [(delimiter, _head(lines, delimiter)) for delimiter in _DELIMITERS]
+    heads.insert(1, ("\t", list(islice(numbered(_split_at_tabs(lines)), HEAD_ROWS))))
+    fits = filter(None, (_fit(lines, delimiter, head, options) for delimiter, head in heads))
     best = max(fits, key=lambda fit: fit[:2], default=None)
-    wants_columns = needs_labels or options.text_column is not None
-    single = _head(lines, _NO_DELIMITER)
-    has_single_header = find_header(single, options) is not None
-    # Prose is full of commas, so a file has columns only on good evidence.
-    if best and (
-        best.known_names == 2
-        or (best.known_names and (best.evenness > 0.5 or wants_columns))
-        or (needs_labels and best.evenness > 0.5)
-        or (wants_columns and best.evenness > 0.5 and not has_single_header)
-        or (named_as_table and best.evenness > 0.8 and not has_single_header)
-    ):
+    has_single_header = find_header(_head(lines, _NO_DELIMITER), options) is not None
+    # Prose is full of commas, so a file has columns only when two signs agree.
+    expects_columns = needs_labels or (not has_single_header and (named_as_table or options.text_column is not None))
+    if best and best.known_names + (best.evenness > 0.6) + expects_columns >= 2:
         if best.delimiter == "\t" and not _is_quoted(lines, "\t"):
-            return Table(numbered(line.rstrip("\r\n").split("\t") for line in lines))
+            return Table(numbered(_split_at_tabs(lines)))
         return Table(numbered(_parsed(lines, best.delimiter, spaced=best.spaced)))
     if (named_as_table or has_single_header) and _is_quoted(lines, _NO_DELIMITER):
         return Table(numbered([_NO_DELIMITER.join(cells)] for cells in _parsed(lines, _NO_DELIMITER)))
@@ -51,37 +46,46 @@ def read_delimited(lines: Lines, options: ReadOptions, *, named_as_table: bool, 
     return Table(numbered(texts), notes=["Read as one text a line."])
 
 
+def _split_at_tabs(lines: Lines) -> Iterator[list[str]]:
+    return (line.rstrip("\r\n").split("\t", limits.MAX_COLUMNS) for line in lines)
+
+
 def _head(lines: Lines, delimiter: str) -> list[Record]:
     head: list[Record] = []
     with suppress(csv.Error):  # The wrong delimiter, or a fault that the real reading reports.
-        for record in islice(numbered(csv.reader(lines, delimiter=delimiter, skipinitialspace=True)), HEAD_ROWS):
-            head.append((record[0], record[1][: limits.MAX_COLUMNS + 1]))
+        for number, cells in islice(numbered(csv.reader(lines, delimiter=delimiter, skipinitialspace=True)), HEAD_ROWS):
+            head.append((number, cells[: limits.MAX_COLUMNS + 1]))
     return head
 
 
-def _fit(lines: Lines, delimiter: str, options: ReadOptions) -> _Fit | None:
-    head = _head(lines, delimiter)
+def _fit(lines: Lines, delimiter: str, head: list[Record], options: ReadOptions) -> _Fit | None:
     header = find_header(head, options)
-    widths = [len(cells) for _, cells in head[header.position if header else 0 :]]
-    if not widths:
+    widths = [len(cells) for _, cells in head[header.position + 1 if header else 0 :]]
+    if not head or (width := len(head[header.position][1]) if header else usual_width(head)) < 2:
         return None
-    width = widths[0] if header else Counter(widths).most_common(1)[0][0]
-    if width < 2:
-        return None
-    top = head[header.position if header else widths.index(width)]
-    line = next(islice(lines, top[0] - 1, None), "")
-    spaced = delimiter != "\t" and filled(top[1]) > 1 and line.count(delimiter + " ") >= width - 1
-    return _Fit(header.known if header else 0, widths.count(width) / len(widths), delimiter, spaced)
+    number, top = head[header.position if header else widths.index(width)]
+    line = next(islice(lines, number - 1, None), "")
+    spaced = delimiter != "\t" and line.count(delimiter + " ") >= filled(top) - 1 > 0
+    return _Fit(header.known if header else 0, widths.count(width) / (len(widths) or 1), delimiter, spaced)
 
 
 def _is_quoted(lines: Lines, delimiter: str) -> bool:
     """Whether quotes wrap cells, as a spreadsheet writes them, or are just part of the texts."""
-    if lines.start(200).startswith('"') and lines.start(200).count(f'"{delimiter}"'):
+    if (start := lines.start(200)).startswith('"') and f'"{delimiter}"' in start:
         return True
+    raw: list[str] = []  # The lines of the row in hand.
+
+    def remembered() -> Iterator[str]:
+        for line in lines:
+            raw.append(line)
+            yield line
+
     try:
-        for _, cells in numbered(csv.reader(lines, delimiter=delimiter, strict=True)):
-            if _swallowed_rows(cells, delimiter):
+        for _, cells in numbered(csv.reader(remembered(), delimiter=delimiter, strict=True)):
+            has_bare_quote = '"' in "".join(cells) and '""' not in "".join(raw)
+            if has_bare_quote or (len(raw) > 1 and _swallowed_rows(cells, delimiter)):
                 return False
+            raw.clear()
     except csv.Error:
         return False
     return True
@@ -89,7 +93,7 @@ def _is_quoted(lines: Lines, delimiter: str) -> bool:
 
 def _swallowed_rows(cells: list[str], delimiter: str) -> bool:
     """A stray quote that another closes rows later makes one row out of several whole ones."""
-    parts = [part for part in delimiter.join(cells).splitlines() if part.strip(BLANK)]
+    parts = [part for part in re.split("[\r\n]", delimiter.join(cells)) if part.strip(BLANK)]
     return len(parts) > 1 and len(cells) > 1 and all(part.count(delimiter) == len(cells) - 1 for part in parts)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from moodbayes.errors import MoodbayesError
 
-_SHOWN = 5
+SHOWN = 5  # How many items of a list a message spells out.
 
 
 class FileError(MoodbayesError):
@@ -33,5 +33,5 @@ def quoted(cell: str) -> str:
 
 
 def first_few(items: Sequence[str], separator: str = ", ", total: int | None = None) -> str:
-    more = (total or len(items)) - _SHOWN
-    return separator.join(items[:_SHOWN]) + (f"{separator}and {more:,} more" if more > 0 else "")
+    more = (total or len(items)) - SHOWN
+    return separator.join(items[:SHOWN]) + (f"{separator}and {more:,} more" if more > 0 else "")

@@ -13,7 +13,7 @@ _Objects = Callable[[], Iterable[object]]
 
 
 def looks_like_json(lines: Lines, *, named_as_json: bool) -> bool:
-    return bool(re.match(r"\s*[\[{]" if named_as_json else r'\s*(\[\s*)?\{\s*"', lines.start(4096)))
+    return bool(re.search(r"(?m)^\s*[\[{]" if named_as_json else r'\A\s*(\[\s*)?\{\s*"', lines.start(4096)))
 
 
 def read_json(lines: Lines) -> Table:

@@ -1,12 +1,14 @@
 """Which row is the header, and which columns hold the texts and the labels."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 
 from moodbayes.files.errors import ContentError, first_few, quoted
 from moodbayes.files.names import LABEL_NAMES, LESSER_LABEL_NAMES, TEXT_NAMES, find_header, plain
 from moodbayes.files.options import ReadOptions
 from moodbayes.files.schemes import evident_label, number_in
-from moodbayes.files.table import Record, check_width, filled
+from moodbayes.files.table import HEAD_ROWS, Record, Table, check_width, filled, usual_width
 
 
 @dataclass
@@ -14,21 +16,26 @@ class Layout:
     header: list[str]
     text: int
     label: int | None
-    first_row: int  # The position of the first data row in the head.
+    records: Iterator[Record]  # The rows below the header.
+    drops_extra_cells: bool
     notes: list[str]
 
 
-def find_layout(head: list[Record], header: list[str] | None, options: ReadOptions, *, needs_labels: bool) -> Layout:
+def find_layout(table: Table, options: ReadOptions, *, needs_labels: bool) -> Layout:
+    head = list(islice(table.records, HEAD_ROWS))
     if not head:
         raise ContentError("it is empty")
-    first_row, notes = 0, []
-    if header is None and (position := _header_position(head, options, needs_labels=needs_labels)) is not None:
-        number, header = head[position]
-        first_row = position + 1
+    header, notes = table.header, table.notes
+    widest = max(len(cells) for _, cells in head)
+    check_width(widest)
+    if header is None and (position := _header_position(head, options)) is not None:
+        (number, header), head = head[position], head[position + 1 :]
+        header += [""] * (widest - len(header) if table.is_sheet else 0)
         notes.append(f"Row {number} is the header" + ("; what stands above it was skipped." if position else "."))
-    rows = [cells for _, cells in head[first_row:]]
-    names = header or [""] * max(map(len, rows))
-    check_width(len(names))
+    elif header is None and widest > 1:
+        notes.append("No row was taken as a header.")
+    rows = [cells for _, cells in head]
+    names = header or [""] * (widest if table.is_sheet else usual_width(head))
     columns = [[cells[index] for cells in rows if filled(cells[index : index + 1])] for index in range(len(names))]
 
     text = _chosen(names, options.text_column, "--text-column", TEXT_NAMES)
@@ -42,39 +49,47 @@ def find_layout(head: list[Record], header: list[str] | None, options: ReadOptio
     if text is None:
         text = _text_by_elimination(names, columns, label)
     if text == label:
-        raise ContentError("one column cannot hold both texts and labels; check --text-column and --label-column")
+        raise ContentError("it needs a column of texts and another of labels; see --text-column and --label-column")
 
     if len(names) > 1:
         notes.append(f"Texts are from column {_title(names, text)}.")
     if label is not None:
         notes.append(f"Labels are from column {_title(names, label)}.")
     made_up = ["text" if index == text else f"column {index + 1}" for index in range(len(names))]
-    return Layout(header or made_up, text, label, first_row, notes)
+    return Layout(header or made_up, text, label, chain(head, table.records), table.is_sheet and needs_labels, notes)
 
 
-def _header_position(head: list[Record], options: ReadOptions, *, needs_labels: bool) -> int | None:
-    found = find_header(head, options)
-    if found and (found.known == 2 or not _holds_label(head[found.position][1])):
-        return found.position
-    # Unusual names: the header is the one full row above rows that all hold a label or a number.
-    for position, (_, cells) in enumerate(head):
-        if filled(cells) > 1:
-            below = head[position + 1 :]
-            is_header = below and not _holds_label(cells) and all(_holds_label(row) for _, row in below)
-            return position if is_header else None
-    return None
+def _header_position(head: list[Record], options: ReadOptions) -> int | None:
+    labelled = [_label_places(cells) for _, cells in head]
+    if found := find_header(head, options):
+        # "positive,comment" is a row like its neighbours, whatever its text says.
+        others = [places for position, places in enumerate(labelled) if position != found.position]
+        if (
+            found.known == 2
+            or len(head[found.position][1]) == 1
+            or not any(places & labelled[found.position] for places in others)
+        ):
+            return found.position
+    # Unusual names: the header is the first full row, if it alone holds no label or number.
+    position = next((position for position, (_, cells) in enumerate(head) if filled(cells) > 1), len(head))
+    below = labelled[position + 1 :]
+    return position if below and all(below) and not labelled[position] else None
 
 
-def _holds_label(cells: list[str]) -> bool:
-    return len(cells) > 1 and any(number_in(cell) is not None or evident_label(cell) for cell in cells)
+def _label_places(cells: list[str]) -> set[int]:
+    return {index for index, cell in enumerate(cells) if len(cell) < 30 and (_is_number(cell) or evident_label(cell))}
+
+
+def _is_number(cell: str) -> bool:
+    return cell.strip().isdecimal() or number_in(cell) is not None
 
 
 def _chosen(names: list[str], wanted: str | None, flag: str, *usual: frozenset[str]) -> int | None:
     """The column that a flag names or, without the flag, the one with a usual name."""
+    if wanted is not None and wanted.strip() in map(str, range(1, len(names) + 1)):
+        return int(wanted) - 1
     for accepted in usual if wanted is None else [frozenset({plain(wanted)} - {""})]:
         matches = [index for index, name in enumerate(names) if plain(name) in accepted]
-        if wanted is not None and wanted.strip() in map(str, range(1, len(names) + 1)):
-            return int(wanted) - 1
         if len(matches) > 1:
             raise ContentError(f"several columns fit: {_titles(names, matches)}; choose one with {flag}")
         if matches:
@@ -108,11 +123,7 @@ def _are_numeric_labels(cells: list[str]) -> bool:
 def _text_by_elimination(names: list[str], columns: list[list[str]], label: int | None) -> int:
     if len(names) == 1:
         return 0
-    fitting = [
-        index
-        for index, cells in enumerate(columns)
-        if index != label and not all(cell.strip().isdecimal() or number_in(cell) is not None for cell in cells)
-    ]
+    fitting = [index for index, cells in enumerate(columns) if index != label and not all(map(_is_number, cells))]
     if len(fitting) > 1:
         fitting = [index for index in fitting if not all(map(evident_label, columns[index]))]
     if len(fitting) != 1:

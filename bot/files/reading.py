@@ -7,20 +7,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from heapq import merge
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from moodbayes.files import limits
 from moodbayes.files.delimited import read_delimited
-from moodbayes.files.errors import ContentError, first_few, naming, quoted
+from moodbayes.files.errors import SHOWN, ContentError, first_few, naming, quoted
 from moodbayes.files.json_rows import looks_like_json, read_json
 from moodbayes.files.layout import Layout, find_layout
 from moodbayes.files.names import STAR_NAMES, plain
 from moodbayes.files.options import ReadOptions
 from moodbayes.files.schemes import interpret
 from moodbayes.files.source import Lines, detect_encoding, opened
-from moodbayes.files.table import HEAD_ROWS, Record, Table, filled
+from moodbayes.files.table import Table, filled
 
 if TYPE_CHECKING:
     from moodbayes.classifier.labels import Label
@@ -55,10 +55,10 @@ class Rows:
         return self._rows
 
     def _read(self, path: Path, options: ReadOptions) -> Iterator[Row]:
-        with _laid_out(path, options, needs_labels=False) as (layout, records):
+        with _laid_out(path, options, needs_labels=False) as layout:
             self.header, self.notes = layout.header, layout.notes
             yield Row(0, "", layout.header)  # Pausing here lets the generator own the open file.
-            for number, cells in records:
+            for number, cells in layout.records:
                 if fault := _fit_to(layout, cells):
                     raise ContentError(f"row {number} {fault}")
                 yield Row(number, cells[layout.text], cells)
@@ -75,10 +75,10 @@ def read_labelled(path: Path, options: ReadOptions) -> LabelledTexts:
     spellings: list[str] = []
     numbers: list[int] = []
     faults: list[tuple[int, str]] = []
-    with _laid_out(path, options, needs_labels=options.label is None) as (layout, records):
+    with _laid_out(path, options, needs_labels=options.label is None) as layout:
         if options.label and options.label_column:
             raise ContentError("--label and --label-column contradict each other; give one")
-        for number, cells in records:
+        for number, cells in layout.records:
             if fault := _fit_to(layout, cells) or ("" if cells[layout.text] else "has no text"):
                 faults.append((number, fault))
             elif layout.label is None:
@@ -99,12 +99,9 @@ def read_labelled(path: Path, options: ReadOptions) -> LabelledTexts:
 
 
 @contextmanager
-def _laid_out(path: Path, options: ReadOptions, *, needs_labels: bool) -> Iterator[tuple[Layout, Iterator[Record]]]:
+def _laid_out(path: Path, options: ReadOptions, *, needs_labels: bool) -> Iterator[Layout]:
     with naming(path), _table(path, options, needs_labels=needs_labels) as table:
-        head = list(islice(table.records, HEAD_ROWS))
-        layout = find_layout(head, table.header, options, needs_labels=needs_labels)
-        layout.notes[:0] = table.notes
-        yield layout, chain(head[layout.first_row :], table.records)
+        yield find_layout(table, options, needs_labels=needs_labels)
 
 
 @contextmanager
@@ -121,12 +118,14 @@ def _table(path: Path, options: ReadOptions, *, needs_labels: bool) -> Iterator[
             return
         encoding = options.encoding or detect_encoding(file)
         lines = Lines(file, encoding)
+        notes = []
+        if not options.encoding and not encoding.startswith(("utf", "ascii")):
+            notes = [f"Read as {encoding}; if {quoted(lines.first_beyond_ascii())} looks wrong, use --encoding."]
         if looks_like_json(lines, named_as_json=suffix in {".json", ".jsonl", ".ndjson"}):
             table = read_json(lines)
         else:
             table = read_delimited(lines, options, named_as_table=suffix in {".csv", ".tsv"}, needs_labels=needs_labels)
-        if not options.encoding and not encoding.startswith("utf"):
-            table.notes.insert(0, f"Read as {encoding}; if the texts look wrong, use --encoding.")
+        table.notes[:0] = notes
         yield table
 
 
@@ -134,7 +133,7 @@ def _fit_to(layout: Layout, cells: list[str]) -> str:
     """Bring a row to the header's width, in place, and say what is wrong with it, if anything."""
     width = len(layout.header)
     if len(cells) != width:
-        if filled(cells[width:]):
+        if filled(cells[width:]) and not layout.drops_extra_cells:
             return f"has {len(cells)} cells, not {width} (quote a text that holds the separator, or name each column)"
         cells[:] = cells[:width] + [""] * (width - len(cells))
     if len(cells[layout.text]) > limits.MAX_TEXT_LENGTH:
@@ -166,7 +165,7 @@ def _raise_for(faults: list[tuple[int, str]], unknown: list[tuple[int, str]]) ->
     bad_labels = (
         (n, f"has the unknown label {quoted(cell)}" if cell.strip() else "has no label") for n, cell in unknown
     )
-    shown = [f"row {number} {fault}" for number, fault in islice(merge(faults, bad_labels), HEAD_ROWS)]
+    shown = [f"row {number} {fault}" for number, fault in islice(merge(faults, bad_labels), SHOWN)]
     advice = (
         ". Labels are positive, neutral or negative, stars, or the numbers of one --scheme; see also --label-column"
     )

@@ -25,7 +25,7 @@ _MEANINGS: dict[str, dict[int, Label]] = {
 SCHEMES: tuple[str, ...] = tuple(_MEANINGS)
 
 _SPELT_OUT = str.maketrans("−–一二两三四五⭐", "--122345★", "\ufe0f '")
-_NUMBER = r"([-+]?[0-9]{1,3})(?:[.,]0{1,2}|\.0+)?"
+_NUMBER = r"([-+]?[0-9]{1,3})(?:[.,]0{1,2}|\.0+)?(?:e\+00)?"
 _STARS = r"([1-5])(?:[.,]0)?(?:(?:/5|outof5)(?:stars)?|-?stars?|[颗顆]?星|★)"
 
 

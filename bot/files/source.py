@@ -10,7 +10,10 @@ from typing import BinaryIO
 from moodbayes.files import limits
 from moodbayes.files.errors import ContentError, quoted
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp950", "cp1252")
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("gb18030", "cp950", "cp1252", "cp1251", "cp1256", "cp932", "cp949"),
+)
 _BLOCK = 2**16
 
 
@@ -40,13 +43,15 @@ def detect_encoding(file: BinaryIO) -> str:
     import chardet
 
     # Plain ASCII lines say nothing about the encoding, and there may be a million before the first that does.
-    sample = bytearray()
-    while len(sample) < _BLOCK and (line := file.readline(_BLOCK)):
+    sample = bytearray(file.readline(_BLOCK))
+    while len(sample) < 2 * _BLOCK and (line := file.readline(_BLOCK)):
         if not line.isascii() or 0 in line:
             sample += line
     found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False, no_match_encoding=None)
     if found["encoding"] is None:
-        raise ContentError("it is not text or xlsx; save it as CSV or xlsx, or name its encoding with --encoding")
+        raise ContentError(
+            "it is neither xlsx nor text in one known encoding; save it as xlsx or UTF-8, or use --encoding"
+        )
     return found["encoding"]
 
 
@@ -69,6 +74,12 @@ class Lines:
     def start(self, length: int) -> str:
         with self._from_the_top():
             return self._text.read(length).lstrip("\ufeff")
+
+    def first_beyond_ascii(self) -> str:
+        """A few characters that show at a glance whether the encoding is right."""
+        line = next((line for line in self if not line.isascii()), "")
+        at = next((index for index, character in enumerate(line) if not character.isascii()), 0)
+        return line[max(0, at - 8) : at + 16].strip()
 
     @contextmanager
     def _from_the_top(self) -> Iterator[None]:

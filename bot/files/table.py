@@ -1,5 +1,6 @@
 """What every format is read into: numbered rows of text cells."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -16,6 +17,7 @@ BLANK = " \t\r\n\v\f\x1a"  # Old Windows tools end a file with Ctrl-Z.
 class Table:
     records: Iterator[Record]
     header: list[str] | None = None  # Given only by a format that keeps it apart from the rows.
+    is_sheet: bool = False  # A cell outside the header is then a remark, not a text split by mistake.
     notes: list[str] = field(default_factory=list)
 
 
@@ -35,3 +37,7 @@ def check_width(width: int) -> None:
 
 def filled(cells: list[str]) -> int:
     return sum(bool(cell.strip(BLANK)) for cell in cells)
+
+
+def usual_width(records: list[Record]) -> int:
+    return Counter(len(cells) for _, cells in records).most_common(1)[0][0]

@@ -32,7 +32,8 @@ def read_workbook(file: BinaryIO, options: ReadOptions) -> Table:
         _check_unpacked_size(file)
         sheets = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False).worksheets
     sheet = _named_sheet(sheets, options.sheet) if options.sheet else _evident_sheet(sheets, options)
-    return Table(numbered(_rows(sheet)), notes=[f"Read the sheet {quoted(sheet.title)}."] if len(sheets) > 1 else [])
+    notes = [f"Read the sheet {quoted(sheet.title)}."] if len(sheets) > 1 else []
+    return Table(numbered(_rows(sheet)), is_sheet=True, notes=notes)
 
 
 @contextmanager
