@@ -15,10 +15,13 @@ def chi_square(counts: NDArray[np.integer], totals: Ints) -> Floats:
     [8.0, 0.0]
     """
     everything = float(totals.sum())
-    overall = counts @ np.ones(len(totals))
+    by_class = counts.T.astype(np.float64)
+    overall = by_class.sum(axis=0)
     spread = totals * (everything - totals)
     class_weights = np.divide(everything, spread, out=np.zeros(len(totals)), where=spread > 0)
-    surprise = np.square(counts * everything - overall[:, None] * totals) @ class_weights
+    by_class -= (totals / max(everything, 1))[:, None] * overall
+    # einsum, since a matrix product would wake a pool of BLAS threads for a few microseconds of work.
+    surprise = np.einsum("c,ct,ct->t", class_weights * everything**2, by_class, by_class)
     term_spread = overall * (everything - overall)
     scores: Floats = np.divide(surprise, term_spread, out=np.zeros(len(counts)), where=term_spread > 0)
     return scores

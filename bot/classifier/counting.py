@@ -1,6 +1,5 @@
 """Turns weighted examples into counts. Learning, undoing and checking all count through here."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 from itertools import chain
@@ -28,8 +27,8 @@ def batches(texts: Sequence[str]) -> Iterator[slice]:
 
 
 def fingerprint(text: str) -> int:
-    """The identity of a text, whatever its letter case, character width and spacing."""
-    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    """The identity of a text, whatever its letter case and spacing. Stored, so changing it takes a migration."""
+    plain = " ".join(text.casefold().split())
     return int.from_bytes(blake2b(plain.encode(errors="replace"), digest_size=8).digest(), signed=True)
 
 

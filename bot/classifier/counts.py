@@ -52,16 +52,19 @@ class Stack:
 
         Most words are rare, so this is far shorter than the vocabulary and ranks a word far faster.
         """
-        rows, numbers = zip(*self._histogram_parts, strict=True)
-        return np.concatenate(rows), np.concatenate(numbers)
+        # Laid out by column, which makes arithmetic on so narrow an array several times faster.
+        columns = np.concatenate(self._histogram_parts, axis=1)
+        return columns[:-1].T, columns[-1]
 
     @cached_property
-    def _histogram_parts(self) -> tuple[tuple[Ints, Ints], ...]:
+    def _histogram_parts(self) -> tuple[Ints, ...]:
         rows = np.concatenate(self.change(), dtype=np.int64)
         order = np.lexsort(rows.T)
         rows, signs = rows[order], np.where(order < len(self.top), -1, 1)
-        starts = np.flatnonzero(np.diff(rows, axis=0, prepend=-1).any(axis=1))
-        own = rows[starts], np.add.reduceat(signs, starts)
+        # Comparing with a row of zeros, which would sort first, leaves out the ids that have no counts.
+        starts = np.flatnonzero(np.diff(rows, axis=0, prepend=0).any(axis=1))
+        numbers = np.add.reduceat(signs, starts)
+        own = np.ascontiguousarray(np.vstack((rows[starts].T, numbers))[:, numbers != 0])
         return (*self.below._histogram_parts, own) if self.below else (own,)
 
     def change(self) -> tuple[NDArray[Count], NDArray[Count]]:

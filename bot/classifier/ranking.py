@@ -44,18 +44,16 @@ class Ranking:
         ]
         return sorted(terms, key=lambda term: (-term.score, -sum(term.counts), term.term))[:number]
 
-    def places(self, terms: Sequence[str]) -> list[int | None]:
-        """Each term's place, from 1, which ties share; None for a term that has no counts."""
+    def scores(self, terms: Sequence[str]) -> Floats:
+        """NaN for a term that has no counts."""
         counts = self._counts.terms.lookup(name_ids(terms)).astype(np.int64)
+        return np.where(counts.any(axis=1), self._scores(counts), np.nan)
+
+    def places(self, scores: Floats) -> list[int | None]:
+        """The place of each of a few `scores`, from 1. Ties share a place."""
         rows, numbers = self._counts.terms.histogram()
-        scores = self._scores(counts)
-        order = scores.argsort()
-        # Each row of the histogram outranks some number of these terms; adding up from the top gives the places.
-        outranked = scores[order].searchsorted(self._scores(rows))
-        ahead = np.bincount(outranked, numbers * rows.any(axis=1), len(terms) + 1)[::-1].cumsum()[::-1][1:]
-        places = np.empty(len(terms), np.int64)
-        places[order] = ahead + 1
-        return [place if any(row) else None for place, row in zip(places.tolist(), counts.tolist(), strict=True)]
+        others = self._scores(rows)
+        return [None if np.isnan(score) else 1 + int(numbers.dot(others > score)) for score in scores]
 
     def _scores(self, counts: Ints) -> Floats:
         return self._recipe.term_scores(counts, self._totals).round(_TIE_DECIMALS)

@@ -4,6 +4,8 @@ import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from moodbayes.classifier.counting import fingerprint
 from moodbayes.classifier.labels import Label
 from moodbayes.classifier.model import Model, Verdict
@@ -108,12 +110,12 @@ def _must_be_learnable(core: Core, scope: int, actor: Actor, subject: Subject) -
 
 
 def _moves(old: Model, new: Model, text: str) -> list[Move]:
-    """The text's words that moved furthest for their place."""
-    terms = list(dict.fromkeys(new.recipe.terms([text])[0]))
-    moves = map(Move, terms, old.ranking.places(terms), new.ranking.places(terms))
-
-    def distance(move: Move) -> float:
-        return abs(move.before - move.after) / max(move.before, move.after) if move.before and move.after else 1
-
-    moved = [move for move in moves if move.before != move.after and move.term.strip()]
-    return sorted(moved, key=distance, reverse=True)[:_MOVES_SHOWN]
+    """Of the text's words, those whose scores changed most for their size, if their places changed too."""
+    terms = [term for term in dict.fromkeys(new.recipe.terms([text])[0]) if term.strip()]
+    before, after = old.ranking.scores(terms), new.ranking.scores(terms)
+    change = np.abs(np.nan_to_num(after) - np.nan_to_num(before)) / (1 + np.nan_to_num(np.fmax(before, after)))
+    shown = (-change).argsort(kind="stable")[:_MOVES_SHOWN]
+    moves = map(
+        Move, [terms[index] for index in shown], old.ranking.places(before[shown]), new.ranking.places(after[shown])
+    )
+    return [move for move in moves if move.before != move.after]

@@ -38,13 +38,15 @@ class Lookups:
         return chat
 
     def has_opted_out(self, person_id: int | None) -> bool:
+        if person_id is None:
+            return False
         revision = self._watch.current()
         read_at, keys = self._opt_outs
         if read_at != revision:
             with self._database.read() as connection:
                 keys = privacy.opt_out_keys(connection)
             self._opt_outs = revision, keys
-        return bool(keys) and person_id is not None and self.opt_out_key(person_id) in keys
+        return bool(keys) and self.opt_out_key(person_id) in keys
 
     def opt_out_key(self, person_id: int) -> int:
         return int.from_bytes(blake2b(b"%d" % person_id, key=self._salt, digest_size=8).digest(), signed=True)

@@ -98,11 +98,11 @@ def _load_base(connection: Connection, current: state.State, keys: list[Key], ol
     base_keys = [key for scope in (STARTER, SHARED) for key in keys if key.scope == scope]
     if old and old.choice != choice:
         old = None
-    if old and list(old.segments) == base_keys:
-        return old
     recipe = old.shared.recipe if old else choice.build()
     if recipe.version != current.recipe_version:
         raise StorageError("Another version of moodbayes has recounted the database; restart this one.")
+    if old and list(old.segments) == base_keys:
+        return old
     parts = _read(base_keys, connection, old.segments if old else {})
     counts = (old.shared.layers.base if old else Counts()).restack(list(parts.values()))
     starter = counts.restack([segment for key, segment in parts.items() if key.scope == STARTER])
