@@ -192,14 +192,16 @@ receipts = Table(
     Column("created_at", BigInteger, nullable=False),
 )
 
-# Requests that polling has confirmed to Telegram but the bot has not finished. Never watched text.
+# Requests that the standalone bot has confirmed to Telegram but not finished. Never watched text.
 inbox = Table(
     "inbox",
     metadata,
-    Column("id", Serial, primary_key=True),
-    Column("update_id", BigInteger, nullable=False),
-    Column("created_at", BigInteger, nullable=False),
+    Column("key", BigInteger, primary_key=True, autoincrement=False),
+    Column("arrived_ns", BigInteger, nullable=False),
     Column("sender_id", BigInteger),
+    Column("author_id", BigInteger),  # Of the message that it replies to or forwards.
     Column("payload", UserText, nullable=False),
-    sqlite_autoincrement=True,
+    Column("worker", String, nullable=False),
+    Column("leased_until", BigInteger, nullable=False),
+    Column("attempts", Integer, nullable=False),  # Begun, and not ended by an orderly stop.
 )
