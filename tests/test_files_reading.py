@@ -138,6 +138,8 @@ def test_one_text_a_line_is_never_taken_for_csv(saved):
 
 
 def test_a_single_column(saved):
+    assert texts(saved("Customer notes\n\ntext\nhello\n")) == ["hello"]
+    assert texts(saved("Great, thanks\nLate, sorry\n")) == ["Great, thanks", "Late, sorry"]
     assert texts(saved('review\n"Great, really"\nso, so\n"two\nlines"\n')) == ["Great, really", "so, so", "two\nlines"]
 
 

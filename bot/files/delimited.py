@@ -36,6 +36,8 @@ def read_delimited(lines: Lines, options: ReadOptions, *, named_as_table: bool, 
     has_single_header = find_header(_head(lines, _NO_DELIMITER), options) is not None
     # Prose is full of commas, so a file has columns only when two signs agree.
     expects_columns = needs_labels or (not has_single_header and (named_as_table or options.text_column is not None))
+    if best and best.spaced and not (best.known_names or needs_labels or options.text_column):
+        best = None
     if best and best.known_names + (best.evenness > 0.6) + expects_columns >= 2:
         if best.delimiter == "\t" and not _is_quoted(lines, "\t"):
             return Table(numbered(_split_at_tabs(lines)))

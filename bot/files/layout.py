@@ -127,7 +127,10 @@ def _text_by_elimination(names: list[str], columns: list[list[str]], label: int 
     if len(fitting) > 1:
         fitting = [index for index in fitting if not all(map(evident_label, columns[index]))]
     if len(fitting) != 1:
-        raise ContentError(f"no column is clearly the texts; choose one of {_titles(names)} with --text-column")
+        raise ContentError(
+            f"no column is clearly the texts; choose one of {_titles(names)} with --text-column"
+            + ("" if any(names) else ", or name the file .txt if each line is one text")
+        )
     return fitting[0]
 
 

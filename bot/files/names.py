@@ -43,10 +43,11 @@ def find_header(head: list[Record], options: ReadOptions) -> Header | None:
     label_names = LABEL_NAMES | LESSER_LABEL_NAMES | _flagged(options.label_column)
     found: list[tuple[int, bool, int]] = []
     widest_above = 0
-    for position, (_, cells) in enumerate(head):
+    for position, (number, cells) in enumerate(head):
         names, width = {plain(cell) for cell in cells}, filled(cells)
         known = min(width, bool(names & text_names) + bool(names & label_names))
-        if known == 2 or (known and width > widest_above):
+        below_title = widest_above == 1 and position <= 2 and number > head[position - 1][0] + 1
+        if known == 2 or (known and (width > widest_above or below_title)):
             found.append((known, width > 1, -position))
         widest_above = max(widest_above, width)
     if not found:

@@ -1,6 +1,5 @@
 """Excel's xlsx, in both directions. Slow to import, so loaded only when one turns up."""
 
-import io
 import re
 import warnings
 import zipfile
@@ -21,7 +20,7 @@ from moodbayes.files.table import HEAD_ROWS, Table, numbered
 
 _EXCEL_ROWS = 1_048_576
 _EXCEL_CELL_LENGTH = 32_767
-_SMALL_WORKBOOK_BYTES = 8 * 2**20
+_HARMLESS_BYTES = 4 * 2**20
 # The format spells what XML cannot hold as _xHHHH_, and openpyxl leaves that to its caller.
 _TO_ESCAPE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _ESCAPED = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_", re.IGNORECASE)
@@ -48,12 +47,13 @@ def _damage_reported() -> Iterator[None]:
 
 def _check_unpacked_size(file: BinaryIO) -> None:
     # zipfile never unpacks more than a part declares.
-    unpacked = sum(part.file_size for part in zipfile.ZipFile(file).infolist())
-    plausible = max(_SMALL_WORKBOOK_BYTES, file.seek(0, io.SEEK_END) * limits.MAX_PACKING_RATIO)
-    if unpacked > min(plausible, limits.MAX_UNPACKED_BYTES):
+    parts = zipfile.ZipFile(file).infolist()
+    unpacked = sum(part.file_size for part in parts)
+    overpacked = sum(part.file_size for part in parts if part.file_size > part.compress_size * limits.MAX_PACKING_RATIO)
+    if unpacked > limits.MAX_UNPACKED_BYTES or overpacked > _HARMLESS_BYTES:
         raise ContentError(
             f"it unpacks to {unpacked >> 20:,} MB, past the limit of {limits.MAX_UNPACKED_BYTES >> 20} MB "
-            f"or {limits.MAX_PACKING_RATIO} times its size; save it as CSV"
+            f"or {limits.MAX_PACKING_RATIO} times the packed size; save it as CSV"
         )
 
 
