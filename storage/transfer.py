@@ -17,9 +17,9 @@ def replace_rows(source: Connection, target: Connection) -> int:
     for table in reversed(tables.values()):
         target.execute(delete(table))
     for name, table in tables.items():
-        rows = source.execute(select(originals[name]).execution_options(yield_per=_ROWS_AT_ONCE)).mappings()
+        rows = source.execute(select(originals[name]).execution_options(yield_per=_ROWS_AT_ONCE))
         for part in rows.partitions():
-            target.execute(insert(table), part)
+            target.execute(insert(table), [row._asdict() for row in part])
             copied += len(part)
     raise_counters(target, counters(source))
     return copied

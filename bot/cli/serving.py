@@ -3,15 +3,25 @@
 import click
 
 from moodbayes.cli.common import CHAT_ID, command
+from moodbayes.errors import MoodbayesError
 from moodbayes.settings import Settings
+
+_PORT = click.IntRange(1, 65535)
 
 
 @command
-def run(settings: Settings) -> None:
+@click.option("--port", type=_PORT, metavar="N", help="In place of webhook.port, for one of several workers.")
+@click.option("--monitoring-port", type=_PORT, metavar="N", help="In place of monitoring.port.")
+@click.option("--verbose", "-v", is_flag=True, help="Log more. Never the token or anyone's text.")
+def run(settings: Settings, port: int | None, monitoring_port: int | None, verbose: bool) -> None:
     """Run the bot: by long polling, or by webhook if `webhook.url` is set."""
     from moodbayes.server import serve
 
-    serve(settings)
+    if port and not settings.webhook.url:
+        raise MoodbayesError("--port is for webhook mode; set webhook.url as well.")
+    settings.webhook.port = port or settings.webhook.port
+    settings.monitoring.port = monitoring_port or settings.monitoring.port
+    serve(settings, verbose=verbose)
 
 
 @command

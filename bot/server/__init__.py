@@ -1,47 +1,59 @@
-"""The standalone bot."""
+"""The standalone bot: by long polling or by webhook, around the same plugin that a host would mount."""
 
 import asyncio
+import gc
+import os
 import signal
-from functools import partial
+import threading
 
 from moodbayes.errors import MoodbayesError
-from moodbayes.plugin import SentimentPlugin
 from moodbayes.server import logs
-from moodbayes.server.application import NO_TOKEN, build, insist, set_menus
-from moodbayes.server.transport import Transport
+from moodbayes.server.application import NO_TOKEN
+from moodbayes.server.lifecycle import Server, end_worker_processes
 from moodbayes.settings import Settings
+from moodbayes.storage.errors import StorageError
+
+STOP_SECONDS = 25
 
 
-def serve(settings: Settings) -> None:
+def serve(settings: Settings, *, verbose: bool = False) -> None:
+    """Takes over the process, its log and its signals, until SIGTERM or Ctrl-C."""
     if not settings.telegram.token:
         raise MoodbayesError(NO_TOKEN)
-    logs.set_up(settings.telegram.token, verbose=False)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    logs.set_up(settings.telegram.token, verbose=verbose)
+    gc.freeze()  # What has been imported stays for good; a collection need not look through it.
     try:
-        asyncio.run(_poll(settings))
-    except KeyboardInterrupt:
-        logs.logger.info("Stopped.")
+        asyncio.run(_serve(settings))
+    except (MoodbayesError, StorageError):
+        raise
+    except Exception:
+        logs.logger.exception("The bot met an error that it did not expect.")
+        raise MoodbayesError("The bot has stopped on an error; the lines above say where.") from None
+    logs.logger.info("Stopped.")
 
 
-async def _poll(settings: Settings) -> None:
-    transport = Transport(settings.telegram.base_url)
-    application = build(settings.telegram, transport)
-    plugin = SentimentPlugin(config=settings).mount(application, block=True)
-    bot, offset = application.bot, 0
-    await plugin.runtime.open()
-    try:
-        await insist(application.initialize)
-        await application.start()
-        await plugin.start()
-        application.create_task(set_menus(application, plugin))
-        await insist(bot.delete_webhook)
-        logs.logger.info("@%s is polling.", bot.username)
-        while True:
-            for update in await insist(
-                partial(bot.get_updates, offset, timeout=30, allowed_updates=plugin.update_types)
-            ):
-                application.create_task(application.process_update(update))
-                offset = update.update_id + 1
-    finally:
-        await plugin.stop()
-        await transport.shutdown()
+async def _serve(settings: Settings) -> None:
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    loop.set_exception_handler(logs.log_loop_error)
+    deadline = threading.Timer(STOP_SECONDS, _give_up)
+    deadline.daemon = True
+
+    def begin_stopping() -> None:
+        if not stop.is_set():
+            stop.set()
+            deadline.start()
+
+    def on_signal(*_arguments: object) -> None:
+        if not loop.is_closed():
+            loop.call_soon_threadsafe(begin_stopping)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, on_signal)
+    await Server(settings).run(stop)
+
+
+def _give_up() -> None:
+    """A thread that waits for a lock cannot be cancelled. Leaving without it is as safe as any crash."""
+    logs.logger.error("The database is still busy, so the bot stops without waiting. Unfinished requests are kept.")
+    end_worker_processes()
+    os._exit(1)
