@@ -13,7 +13,7 @@ from moodbayes.files.guard import GUARD, unguarded
 from moodbayes.files.names import find_header
 from moodbayes.files.options import ReadOptions
 from moodbayes.files.source import Lines
-from moodbayes.files.table import BLANK, HEAD_ROWS, Record, Table, filled, numbered, usual_width
+from moodbayes.files.table import BLANK, HEAD_ROWS, Record, Table, numbered, usual_width
 
 _DELIMITERS = "\t;|,"  # A tie goes to the one that is rarest in prose.
 _NO_DELIMITER = "\uffff"
@@ -65,9 +65,9 @@ def _fit(lines: Lines, delimiter: str, head: list[Record], options: ReadOptions)
     widths = [len(cells) for _, cells in head[header.position + 1 if header else 0 :]]
     if not head or (width := len(head[header.position][1]) if header else usual_width(head)) < 2:
         return None
-    number, top = head[header.position if header else widths.index(width)]
+    number, _ = head[header.position if header else widths.index(width)]
     line = next(islice(lines, number - 1, None), "")
-    spaced = delimiter != "\t" and line.count(delimiter + " ") >= filled(top) - 1 > 0
+    spaced = delimiter != "\t" and line.count(delimiter + " ") == line.count(delimiter) > 0
     return _Fit(header.known if header else 0, widths.count(width) / (len(widths) or 1), delimiter, spaced)
 
 
