@@ -1,5 +1,6 @@
 """Settings from a TOML file and the environment. config.example.toml explains every key."""
 
+import json
 import os
 import re
 import tomllib
@@ -10,8 +11,8 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from moodbayes.errors import MoodbayesError
-from moodbayes.files.errors import naming
-from moodbayes.files.source import Lines, detect_encoding, opened
+
+_PASTED_SPACES = str.maketrans("\xa0\u3000", "  ")
 
 Positive = Annotated[int, Meta(gt=0)]
 Port = Annotated[int, Meta(ge=0, le=65535)]
@@ -81,10 +82,13 @@ def load_settings(config: str | Path | None = None, db: str | Path | None = None
 
 
 def _read(path: Path) -> Settings:
-    with naming(path), opened(path) as file:
-        text = "".join(Lines(file, detect_encoding(file)))
     try:
-        settings = msgspec.convert(tomllib.loads(text), Settings)
+        content = path.read_bytes()
+        # UTF-8 or UTF-16, as Notepad and PowerShell save it. Comments in a legacy encoding do no harm.
+        text = content.decode(json.detect_encoding(content), errors="replace")
+        settings = msgspec.convert(tomllib.loads(text.translate(_PASTED_SPACES)), Settings)
+    except OSError as error:
+        raise MoodbayesError(f"{path} cannot be read: {error.strerror}.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise MoodbayesError(f"{path} is not valid TOML: {error}.") from None
     except msgspec.ValidationError as error:
@@ -92,6 +96,8 @@ def _read(path: Path) -> Settings:
         problem = problem.replace("Object contains unknown field", "unknown key").replace("Expected", "expected")
         where = f" in `{place}" if place else ""
         raise MoodbayesError(f"{path}: {problem}{where}. config.example.toml explains every key.") from None
+    if "\ufffd" in settings.database.url:
+        raise MoodbayesError(f"{path}: `database.url` is in an unknown encoding; save the file as UTF-8.")
     if "://" not in settings.database.url:
         settings.database.url = str(path.parent / Path(settings.database.url).expanduser())
     return settings

@@ -28,8 +28,15 @@ def test_flags_beat_the_environment_which_beats_the_file(tmp_path, monkeypatch):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
 def test_a_file_as_notepad_saves_it(tmp_path, encoding):
     config = tmp_path / "config.toml"
-    config.write_bytes("# 管理员的用户编号\r\n[telegram]\r\nadmins = [42]\r\n".encode(encoding))
+    config.write_bytes("# 管理员的用户编号\r\n[telegram]\r\nadmins =\xa0[42]\r\n".encode(encoding))
     assert load_settings(config).telegram.admins == [42]
+
+
+def test_a_path_in_a_legacy_encoding_is_refused_not_misread(tmp_path):
+    config = tmp_path / "config.toml"
+    config.write_bytes('[database]\nurl = "数据.db"'.encode("gb18030"))
+    with pytest.raises(MoodbayesError, match="UTF-8"):
+        load_settings(config)
 
 
 @pytest.mark.parametrize(
