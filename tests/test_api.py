@@ -1,5 +1,7 @@
+import doctest
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -71,3 +73,9 @@ def test_classifying_loads_none_of_the_slow_libraries(db):
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "numpy" in loaded
     assert not {"alembic", "jieba", "matplotlib", "nltk", "telegram"} & set(loaded)
+
+
+def test_the_example_in_the_docs(db, monkeypatch):
+    monkeypatch.chdir(db.parent)
+    page = Path(__file__).parents[1] / "docs" / "python-api.md"
+    assert doctest.testfile(str(page), module_relative=False, encoding="utf-8") == (0, 9)
