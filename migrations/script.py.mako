@@ -8,4 +8,5 @@ down_revision = "${down_revision}"
 
 
 def upgrade() -> None:
+    # A table whose ids must not be reused needs table_kwargs={"sqlite_autoincrement": True}.
     ${upgrades if upgrades else "pass"}

@@ -36,7 +36,7 @@ def save(database: Database, path: Path) -> Path:
         else:
             must_be_known(version, database.name)
             with Database(f"{draft}.rows") as copy:
-                with database.read() as source, copy.write() as target:
+                with database.read() as source, copy.reshape() as target:
                     upgrade(target, version)
                     transfer.replace_rows(source, target)
                 _compact_into(copy, draft)

@@ -58,6 +58,22 @@ class Database:
             self.commits += 1
 
     @contextmanager
+    def reshape(self) -> Iterator[Connection]:
+        """A write that may alter tables. SQLite does so by dropping them, which its foreign keys must allow."""
+        if not self.path:
+            with self.write() as connection:
+                yield connection
+            return
+        with self._turn, self._connect() as connection:
+            connection.detach()  # With the checks off, it must not go back to the pool.
+            connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+            if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+                raise StorageError(f"The database {self.name} would be left with broken references.")
+            connection.commit()
+
+    @contextmanager
     def maintain(self) -> Iterator[Connection]:
         """For statements that cannot run inside a transaction."""
         with self._connect() as connection:

@@ -16,7 +16,7 @@ def migrate(database: Database) -> None:
     with database.read() as connection:
         if format_version(connection) == HEAD:
             return
-    with database.write() as connection:
+    with database.reshape() as connection:
         version = format_version(connection)
         if version == HEAD:  # Another process was first.
             return

@@ -17,11 +17,12 @@ from moodbayes.storage.migrate import migrate
 def restore(database: Database, file: Path) -> Path | None:
     """Say where the replaced database is kept, if there was one."""
     kept = backup.dated_path(database, "replaced")
+    is_new = database.path is not None and not database.path.stat().st_size
     with backup.workbench(database.path.resolve() if database.path else kept) as draft:
         _copy_checked(file, draft)
         must_be_idle(database)
         with Database(str(draft)) as restored:
-            with restored.write() as connection:
+            with restored.reshape() as connection:
                 upgrade(connection)
             with suppress(StorageError):  # It may be damaged or empty.
                 _carry_over(database, restored)
@@ -31,7 +32,7 @@ def restore(database: Database, file: Path) -> Path | None:
                 _fill(database, restored)
         if database.path:
             must_be_idle(database)
-            _swap(draft, database.path.resolve(), kept)
+            _swap(draft, database.path.resolve(), None if is_new else kept)
     return kept if kept.exists() else None
 
 
@@ -84,11 +85,11 @@ def _fill(target: Database, source: Database) -> int:
         return transfer.replace_rows(reading, writing)
 
 
-def _swap(draft: Path, path: Path, kept: Path) -> None:
+def _swap(draft: Path, path: Path, kept: Path | None) -> None:
     """The old file is copied, not moved, so that there is a database under its name at every moment."""
     old = path.stat()
     for suffix in ("", "-wal"):
-        if (part := Path(f"{path}{suffix}")).exists() and part.stat().st_size:
+        if kept and (part := Path(f"{path}{suffix}")).exists() and part.stat().st_size:
             Path(f"{kept}{suffix}").touch(PRIVATE)
             shutil.copyfile(part, f"{kept}{suffix}")
     # Only a damaged database still has these, and SQLite would apply them to the restored one.

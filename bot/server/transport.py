@@ -11,6 +11,7 @@ import aiohttp
 from httpx import create_ssl_context
 from telegram.error import NetworkError, TimedOut
 from telegram.request import BaseRequest, RequestData
+from yarl import URL
 
 from moodbayes.errors import MoodbayesError
 
@@ -83,9 +84,13 @@ class Transport(BaseRequest):
         return answer
 
 
-def _form(request: RequestData | None) -> aiohttp.FormData | None:
+def _form(request: RequestData | None) -> aiohttp.FormData | aiohttp.BytesPayload | None:
     if request is None:
         return None
+    if not request.contains_files:
+        # yarl encodes in C; FormData's own way takes a tenth of a verdict's time.
+        fields = URL.build(query=request.json_parameters).raw_query_string
+        return aiohttp.BytesPayload(fields.encode(), content_type="application/x-www-form-urlencoded")
     form = aiohttp.FormData(request.json_parameters, quote_fields=False)
     for field, (name, content, media_type) in request.multipart_data.items():
         form.add_field(field, content, filename=name, content_type=media_type)

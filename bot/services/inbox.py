@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from math import ceil
 from typing import NamedTuple
 
 from moodbayes.services.core import Core
@@ -70,4 +71,4 @@ def release(core: Core, worker: str) -> None:
 
 
 def _lease_end() -> int:
-    return int(time.time()) + LEASE_SECONDS
+    return ceil(time.time()) + LEASE_SECONDS
