@@ -1,8 +1,10 @@
 """Mounts the bot on a python-telegram-bot application. The standalone bot uses it as any host would."""
 
+import asyncio
 import logging
 import re
 from collections.abc import Collection, Iterable, Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, Self
 
@@ -41,7 +43,8 @@ class SentimentPlugin:
         group: int = 7000,
         private_messages: bool = True,
     ) -> None:
-        settings = config if isinstance(config, Settings) else load_settings(config, db)
+        settings = deepcopy(config) if isinstance(config, Settings) else load_settings(config, db)
+        settings.database.url = str(db or settings.database.url)
         if admins is not None:
             settings.telegram.admins = [int(admin) for admin in admins]
         self.runtime = Runtime(settings, _command_names(commands or {}))
@@ -49,6 +52,7 @@ class SentimentPlugin:
         self._private_messages = private_messages
         self._dispatcher = Dispatcher(self.runtime)
         self._is_keeping_house = False
+        self._waiting: asyncio.Task[None] | None = None
 
     def mount(self, application: AnyApplication, *, block: bool = False) -> Self:
         """With `block`, `application.process_update` returns only when the update has been handled."""
@@ -60,12 +64,17 @@ class SentimentPlugin:
         return self
 
     async def start(self) -> None:
-        """Open the database and begin background work now. Otherwise the first update does."""
+        """Open the database now, and begin background work once the application runs. Else the first update does."""
         await self.runtime.open()
         self._keep_house()
+        if not self._is_keeping_house and not self._waiting:
+            self._waiting = asyncio.create_task(self._keep_house_once_running())
 
     async def stop(self) -> None:
         """Save what is pending and close the database. This happens by itself when the application stops."""
+        if self._waiting:
+            self._waiting.cancel()
+            self._waiting = None
         if self.runtime.core:
             await self.runtime.write(Core.close)
 
@@ -88,6 +97,12 @@ class SentimentPlugin:
         if self._application.running and not self._is_keeping_house:
             self._is_keeping_house = True
             self._application.create_task(self._housekeeping(), name="moodbayes housekeeping")
+
+    async def _keep_house_once_running(self) -> None:
+        """A host's `post_init` comes before the start, and nothing announces the start itself."""
+        while not self._application.running:
+            await asyncio.sleep(0.2)
+        self._keep_house()
 
     async def _housekeeping(self) -> None:
         await Housekeeping(self.runtime, self._application.bot).run(lambda: self._application.running)

@@ -38,3 +38,14 @@ def erase_pending_in_chat(connection: Connection, chat_id: int) -> None:
 def expire(connection: Connection, texts_before: int, receipts_before: int) -> None:
     for table, moment in ((submissions, texts_before), (suggestions, texts_before), (receipts, receipts_before)):
         connection.execute(delete(table).where(table.c.created_at < moment))
+
+
+def empty_log(connection: Connection) -> None:
+    """SQLite's -wal file keeps old copies of deleted rows. Empty it, unless that means waiting for someone."""
+    if connection.dialect.name == "sqlite":
+        patience = connection.exec_driver_sql("PRAGMA busy_timeout").scalar_one()
+        connection.exec_driver_sql("PRAGMA busy_timeout=0")
+        try:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+        finally:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={patience}")

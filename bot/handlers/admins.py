@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from cachetools import TTLCache
 from telegram import Bot, ChatMember
+from telegram.error import ChatMigrated
 
 from moodbayes.handlers.outbox import persist
 
@@ -18,7 +19,11 @@ class Admins:
     async def of(self, bot: Bot, chat_id: int) -> Sequence[ChatMember]:
         admins = self._known.get(chat_id)
         if admins is None:
-            admins = self._known[chat_id] = await persist(lambda: bot.get_chat_administrators(chat_id))
+            try:
+                admins = await persist(lambda: bot.get_chat_administrators(chat_id))
+            except ChatMigrated as moved:  # A correction sent just before the move still counts.
+                admins = await self.of(bot, moved.new_chat_id)
+            self._known[chat_id] = admins
         return admins
 
     def forget(self, chat_id: int) -> None:

@@ -49,7 +49,7 @@ class Dispatcher:
         try:
             if chat := request.update.effective_chat:
                 request.t = self._runtime.translator((await self._runtime.chat(chat.id)).language, request.t.language)
-            if route.cost and not self._admits(request, route.cost):
+            if route.cost and not await self._admits(request, route.cost):
                 return "refused"
             await route.handle(request)
         except RefusalError as refusal:
@@ -77,12 +77,17 @@ class Dispatcher:
             return "undelivered"
         return "done"
 
-    def _admits(self, request: Request, cost: int) -> bool:
+    async def _admits(self, request: Request, cost: int) -> bool:
         sender, settings = request.sender_id, self._runtime.settings
         if sender is None or sender in settings.telegram.admins:
             return True
-        sent_at = time.time() if request.update.callback_query else request.message.date.timestamp()
+        message = None if request.update.callback_query else request.message
+        sent_at = (message.edit_date or message.date).timestamp() if message else time.time()
         answer = self._runtime.flood_guard.admit(sender, sent_at, cost)
+        if answer == "yes" and message and not request.is_private:
+            in_groups = self._runtime.group_flood_guard.admit(sender, sent_at, 1)
+            if in_groups != "yes" and not (await request.actor()).is_admin:
+                answer = in_groups
         if answer == "no":
             raise RefusalError("That is too many requests. I will ignore yours for up to a minute, this one included.")
         return answer == "yes"

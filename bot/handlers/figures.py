@@ -9,10 +9,12 @@ from moodbayes.errors import RefusalError
 from moodbayes.handlers.outbox import Outbox
 from moodbayes.handlers.request import Request
 from moodbayes.handlers.runtime import Runtime
+from moodbayes.handlers.settings import sees_everything
 from moodbayes.locales import Translator
 from moodbayes.replies import figures as replies
 from moodbayes.replies import pictures
 from moodbayes.replies.parts import Reply, button, class_names, lines
+from moodbayes.replies.settings import BLIND
 from moodbayes.services import evaluation, mood
 
 _DEFAULT_TERMS = 10
@@ -64,9 +66,14 @@ async def show_mood(request: Request) -> None:
     request.step_aside()
     if await send_mood(request.runtime, request.outbox, request.t, found):
         return
-    if request.is_private or (await request.runtime.chat(request.chat.id)).mode != "request":
-        raise RefusalError("I have tallied no messages in that period.")
-    raise RefusalError("I am not watching this chat, so I have no mood to show. An admin can change that in /settings.")
+    if not request.is_private:
+        if (await request.runtime.chat(request.chat.id)).mode == "request":
+            raise RefusalError(
+                "I am not watching this chat, so I have no mood to show. An admin can change that in /settings."
+            )
+        if not await sees_everything(request):
+            raise RefusalError(BLIND)
+    raise RefusalError("I have tallied no messages in that period.")
 
 
 async def send_mood(runtime: Runtime, outbox: Outbox, t: Translator, found: mood.Mood) -> bool:

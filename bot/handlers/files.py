@@ -3,18 +3,18 @@
 import asyncio
 import re
 from collections.abc import AsyncIterator, Awaitable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from telegram import Message
 from telegram.constants import FileSizeLimit
-from telegram.error import BadRequest, Forbidden
+from telegram.error import BadRequest, Forbidden, NetworkError, RetryAfter, TelegramError
 
 from moodbayes.classifier.labels import parse_label
 from moodbayes.errors import RefusalError
 from moodbayes.files import SCHEMES, ReadOptions
-from moodbayes.handlers.messages import command_in, replied_to, topic_of
+from moodbayes.handlers.messages import command_in, replied_to, sender_id, topic_of
 from moodbayes.handlers.outbox import Outbox, persist
 from moodbayes.handlers.request import STALE_BUTTON, Request
 from moodbayes.replies import files as replies
@@ -48,6 +48,9 @@ async def use_pressed(request: Request) -> None:
     message = replied_to(request.message)
     if not message or not message.document:
         raise RefusalError(STALE_BUTTON)
+    # The examples are recorded as the teacher's own, for opt-outs and /forgetme.
+    if use in ("train", "share") and sender_id(message) != actor.id:
+        raise RefusalError("Only whoever sent a file can train me with it.")
     request.step_aside()
     await request.toast()
     async with _downloaded(message) as upload:
@@ -70,8 +73,8 @@ async def export(request: Request) -> None:
         if not number:
             raise RefusalError("Nothing has been taught here yet.")
         try:
-            caption = t.counted("{number:,} example", "{number:,} examples", number)
-            await _send(Outbox(request.bot, request.person.id), path, Reply(caption))
+            caption = replies.exported(t, number, request.chat.title)
+            await _send(Outbox(request.bot, request.person.id), path, caption)
         except (Forbidden, BadRequest):
             raise RefusalError("I can't write to you. Start a private chat with me, then try again.") from None
     if not request.is_private:
@@ -90,16 +93,18 @@ async def _use(request: Request, actor: Actor, use: str, upload: Upload) -> Repl
 
 async def _with_progress(request: Request, upload: Upload, work: Awaitable[Reply]) -> None:
     """Quick work just answers. Slow work keeps one message up to date, which becomes the answer."""
-    task, status = asyncio.ensure_future(work), None
+    task, status, shown = asyncio.ensure_future(work), None, None
     try:
         while not (await asyncio.wait([task], timeout=_PROGRESS_SECONDS))[0]:
             progress = Reply(request.t("⏳ Working: {rows:,} rows so far", rows=upload.rows_done()))
-            if status:
-                await request.outbox.edit(status.message_id, progress)
-            else:
-                status = await request.say(progress)
+            with suppress(TelegramError):  # The result is owed even if the progress cannot be sent.
+                if not status:
+                    status = await request.say(progress)
+                elif progress != shown:
+                    await request.outbox.edit(status.message_id, progress)
+            shown = progress
     finally:
-        await asyncio.wait([task])  # The file must outlive the work, even if the progress cannot be sent.
+        await asyncio.wait([task])  # The file must outlive the work.
     await (request.outbox.edit(status.message_id, task.result()) if status else request.say(task.result()))
 
 
@@ -113,7 +118,10 @@ async def _downloaded(message: Message) -> AsyncIterator[Upload]:
     options = _options(command.arguments if command else message.caption or "")
     name = re.sub(r"[^\w .()-]", "_", document.file_name or "").strip(". ")[-50:] or "file"
     with TemporaryDirectory(prefix="moodbayes-") as folder:
-        content = await persist((await persist(document.get_file)).download_as_bytearray)
+        try:
+            content = await persist((await persist(document.get_file)).download_as_bytearray)
+        except (NetworkError, RetryAfter):
+            raise RefusalError("Telegram did not hand me that file. Please send it again.") from None
         await asyncio.to_thread(Path(folder, name).write_bytes, content)
         yield Upload(Path(folder, name), options)
 
@@ -124,7 +132,7 @@ def _options(caption: str) -> ReadOptions:
         return ReadOptions(label=label)
     typed = caption.translate(str.maketrans({"“": '"', "”": '"'}))
     given = {}
-    for flag, value in re.findall(r'(?:--|—|–)([A-Za-z-]+)[\s=]+("[^"]*"|\S+)', typed):
+    for flag, value in re.findall(r'(?<!\S)(?:--|—|–)([A-Za-z-]+)[\s=]+("[^"]*"|\S+)', typed):
         given[flag.lower().replace("-", "_")] = value.strip('"')
     label = parse_label(given.get("label", ""))
     known = given.keys() <= ReadOptions.__dataclass_fields__.keys() and given.get("scheme") in (None, *SCHEMES)

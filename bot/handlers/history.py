@@ -14,9 +14,10 @@ async def undo(request: Request) -> None:
 
 async def undo_pressed(request: Request) -> None:
     actor = await request.actor()
+    page = (request.choice(1, LAYERS), request.number(2)) if request.argument(1) else None
     entry = await request.runtime.write(history.undo, _scopes(request), actor, request.number(0), request.receipt)
-    if request.argument(1):
-        await _show_page(request, actor, request.choice(1, LAYERS), request.number(2))
+    if page:
+        await _show_page(request, actor, *page)
         await request.say(replies.undone(request.t, entry))
     else:
         await request.show(replies.undone(request.t, entry))

@@ -6,12 +6,13 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from telegram import Bot
+from telegram import Bot, ChatMember
 from telegram.error import TelegramError
 
 from moodbayes.handlers.figures import send_mood
 from moodbayes.handlers.outbox import Outbox
 from moodbayes.handlers.runtime import Runtime
+from moodbayes.locales import Translator
 from moodbayes.replies import figures
 from moodbayes.services import mood, notices, privacy
 from moodbayes.storage.errors import StorageError
@@ -54,10 +55,24 @@ class Housekeeping:
                 found = await runtime.write(mood.report, chat.id, "day", now - 3600)
             else:
                 found = await runtime.write(mood.report, chat.id, "week", now - 86400)
-            send = send_mood(runtime, Outbox(self._bot, chat.id), runtime.translator(chat.language), found)
-            sending.append(asyncio.ensure_future(_delivered(send)))
+            sending.append(asyncio.ensure_future(_delivered(self._send_digest(chat.id, found))))
             await asyncio.wait(sending[-1:], timeout=1)  # One at a time, but not behind a throttled chat.
         await asyncio.gather(*sending)
+
+    async def _send_digest(self, chat_id: int, found: mood.Mood) -> None:
+        if any(mood.total(found.current)):
+            await send_mood(self._runtime, Outbox(self._bot, chat_id), await self._translator(chat_id), found)
+
+    async def _translator(self, chat_id: int) -> Translator:
+        """Nobody asked, so where the chat has chosen no language, its owner's serves."""
+        language = (await self._runtime.chat(chat_id)).language
+        with suppress(TelegramError):
+            if not language and chat_id > 0:
+                language = (await self._bot.get_chat_member(chat_id, chat_id)).user.language_code
+            elif not language:
+                admins = await self._runtime.admins.of(self._bot, chat_id)
+                language = next((a.user.language_code for a in admins if a.status == ChatMember.OWNER), None)
+        return self._runtime.translator(language)
 
     async def _send_alert(self, chat_id: int, title: str, alert: notices.Alert) -> None:
         """In private to each admin who has started the bot; in the chat if none has."""
@@ -68,7 +83,9 @@ class Housekeeping:
                 reply = figures.alert(runtime.translator(language, user.language_code), alert, title)
                 reached |= await _delivered(Outbox(self._bot, user.id).say(reply))
         if not reached:
-            await _delivered(Outbox(self._bot, chat_id).say(figures.alert(runtime.translator(language), alert, title)))
+            await _delivered(
+                Outbox(self._bot, chat_id).say(figures.alert(await self._translator(chat_id), alert, title))
+            )
 
 
 async def _delivered(sending: Awaitable[object]) -> bool:

@@ -8,6 +8,7 @@ from datetime import timedelta
 from itertools import count
 from typing import Any, TypeVar
 
+from markupsafe import Markup
 from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, Message, ReplyParameters
 from telegram.constants import ParseMode
 from telegram.error import BadRequest, NetworkError, RetryAfter
@@ -51,7 +52,7 @@ class Outbox:
 
     async def document(self, name: str, content: bytes, caption: Reply) -> Message:
         options = self._options(caption, filename=name, caption=str(caption.html), write_timeout=_UPLOAD_SECONDS)
-        return await persist(lambda: self.bot.send_document(document=content, **options))
+        return await persist(lambda: self.bot.send_document(document=content, protect_content=False, **options))
 
     async def edit(self, message_id: int, reply: Reply) -> None:
         """Falls back to a new message where the old one is gone."""
@@ -80,6 +81,12 @@ class Outbox:
             "reply_parameters": answering,
             **more,
         }
+
+
+def already_shows(message: Message, reply: Reply) -> bool:
+    """Telegram refuses an edit that changes nothing."""
+    same_words = (message.text or "").split() == Markup(reply.html).striptags().split()
+    return same_words and message.reply_markup == _keyboard(reply)
 
 
 def _keyboard(reply: Reply) -> InlineKeyboardMarkup | None:

@@ -17,12 +17,13 @@ _CHOICES = {
 async def show(request: Request) -> None:
     runtime, choice = request.runtime, "".join(request.arguments.lower().replace("-", "").split())
     if choice in _CHOICES:
-        await runtime.write(privacy.set_opt_out, _person(request).id, choice == "optout", request.receipt)
+        with runtime.withdrawals.of(person_id := _person(request).id):
+            await runtime.write(privacy.set_opt_out, person_id, choice == "optout", request.receipt)
         await request.tell(_CHOICES[choice])
         if not (request.is_private and request.update.callback_query):
             return
     user_id = request.chat.id if request.is_private else None
-    opted_out = await runtime.read(lambda core: core.lookups.has_opted_out(user_id)) if user_id else None
+    opted_out = await runtime.read(privacy.has_opted_out, user_id) if user_id else None
     await request.show(replies.policy(request.t, runtime.settings.privacy.retention_hours, user_id, opted_out))
 
 
@@ -40,7 +41,8 @@ async def forget_pressed(request: Request) -> None:
 
 
 async def _forget(request: Request) -> None:
-    erased = await request.runtime.write(privacy.forget, _person(request).id, request.receipt)
+    with request.runtime.withdrawals.of(person_id := _person(request).id):
+        erased = await request.runtime.write(privacy.forget, person_id, request.receipt)
     await request.show(replies.forgotten(request.t, erased))
 
 

@@ -8,11 +8,11 @@ from hashlib import blake2b
 from typing import TypeVar
 
 from telegram import Bot, Chat, Message, Update, User
-from telegram.error import TelegramError
+from telegram.error import NetworkError, RetryAfter, TelegramError
 
 from moodbayes.errors import RefusalError
 from moodbayes.handlers.messages import sender_id, topic_of
-from moodbayes.handlers.outbox import Outbox
+from moodbayes.handlers.outbox import Outbox, already_shows
 from moodbayes.handlers.runtime import Runtime
 from moodbayes.locales import Translator, translatable
 from moodbayes.replies.parts import Reply, clipped
@@ -86,7 +86,11 @@ class Request:
         is_operator = user.id in self.runtime.settings.telegram.admins
         if self.is_private:
             return Actor(user.id, user.full_name, is_admin=True, is_operator=is_operator)
-        admin = next((a for a in await self.runtime.admins.of(self.bot, chat.id) if a.user.id == user.id), None)
+        try:
+            admins = await self.runtime.admins.of(self.bot, chat.id)
+        except (NetworkError, RetryAfter):
+            raise RefusalError("I couldn't check who the admins are, so nothing changed. Please try again.") from None
+        admin = next((admin for admin in admins if admin.user.id == user.id), None)
         if getattr(admin, "is_anonymous", False):
             return Actor(chat.id, chat.title or "", is_admin=True, is_operator=False)
         return Actor(user.id, user.full_name, is_admin=admin is not None, is_operator=is_operator)
@@ -105,10 +109,10 @@ class Request:
 
     async def show(self, reply: Reply) -> None:
         """Answer a command with a new message, and a button by changing the message it is under."""
-        if self.update.callback_query:
-            await self.outbox.edit(self.message.message_id, reply)
-        else:
+        if not self.update.callback_query:
             await self.say(reply)
+        elif not already_shows(self.message, reply):
+            await self.outbox.edit(self.message.message_id, reply)
 
     async def toast(self, text: str | None = None) -> None:
         """Stop a pressed button's spinner, once, with a pop-up that only the presser sees."""

@@ -48,7 +48,7 @@ class Router:
             if not (isinstance(query.data, str) and query.data.startswith(BUTTON_PREFIX)):
                 return None
             name, _, arguments = query.data.removeprefix(BUTTON_PREFIX).partition(":")
-            is_usable = name in BUTTONS and isinstance(query.message, Message)
+            is_usable = name in BUTTONS and query.message and query.message.is_accessible
             return _request(BUTTONS[name] if is_usable else Action(_stale_button), arguments)
         if edited := update.edited_message:
             # Never a command: even a reaction can come as an edit, which would run an old /feedback again.
@@ -72,7 +72,8 @@ class Router:
         if command := command_in(message):
             return self._command(command, is_private)
         if not is_private:
-            return Route(watching.group_message, "passing") if subject_of(message) else None
+            is_from_bot = message.from_user and message.from_user.is_bot and not message.sender_chat
+            return Route(watching.group_message, "passing") if subject_of(message) and not is_from_bot else None
         if not self._private_messages:
             return None
         if message.document and (message.document.file_name or "").lower().endswith(files.DATA_SUFFIXES):

@@ -3,14 +3,16 @@
 import asyncio
 import os
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
 
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
+from telegram import ReactionType
 
 from moodbayes.handlers.admins import Admins
+from moodbayes.handlers.withdrawals import Withdrawals
 from moodbayes.locales import LANGUAGES, Translator, closest_language
 from moodbayes.services.core import Core
 from moodbayes.services.flooding import FloodGuard
@@ -20,6 +22,8 @@ from moodbayes.storage.chats import Chat
 P = ParamSpec("P")
 T = TypeVar("T")
 _WORKER_IDLE_SECONDS = 60
+# A group takes far fewer messages from a bot than a private chat, and all its members share them.
+_GROUP_SHARE = 10
 
 
 class Runtime:
@@ -28,6 +32,8 @@ class Runtime:
         self.command_names = command_names
         self.admins = Admins()
         self.flood_guard = FloodGuard(settings.limits.requests_per_minute)
+        self.group_flood_guard = FloodGuard(max(settings.limits.requests_per_minute // _GROUP_SHARE, 1))
+        self.withdrawals = Withdrawals()
         self.handled: Counter[tuple[str, str]] = Counter()
         """How many updates came to each handler and outcome."""
         self.unasked_sends: Counter[int] = Counter()
@@ -35,6 +41,8 @@ class Runtime:
         self.soured: dict[int, tuple[float, str]] = {}
         """Chats to look at for an alert: when their latest negative message came, and their title."""
         self.named_topics: LRUCache[tuple[int, int], bool] = LRUCache(4096)
+        self.listed_reactions: TTLCache[int, Sequence[ReactionType]] = TTLCache(1024, 600)
+        self._seen: LRUCache[tuple[int, int], bool] = LRUCache(4096)
         self.core: Core | None = None
         self._translators = {language: Translator(language, command_names) for language in LANGUAGES}
         # Separate, so that verdicts keep coming while writers wait for a lock.
@@ -47,6 +55,12 @@ class Runtime:
     async def chat(self, chat_id: int) -> Chat:
         lookups = (await self.open()).lookups
         return lookups.chat_at_hand(chat_id) or await _run(self._readers, partial(lookups.chat, chat_id))
+
+    def is_first_sight(self, chat_id: int, message_id: int) -> bool:
+        """Tallies carry no receipts, so a message delivered twice is known only while it is recent."""
+        is_new = (chat_id, message_id) not in self._seen
+        self._seen[chat_id, message_id] = True
+        return is_new
 
     def translator(self, *tags: str | None) -> Translator:
         """For the first of these languages that is set."""

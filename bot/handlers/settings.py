@@ -3,12 +3,14 @@
 from typing import Any
 
 from telegram import ChatMember
+from telegram.error import BadRequest
 
 from moodbayes.errors import RefusalError
 from moodbayes.handlers.outbox import Outbox, persist
 from moodbayes.handlers.request import Request
 from moodbayes.locales import LANGUAGES
 from moodbayes.replies import settings as replies
+from moodbayes.replies.parts import Reply
 from moodbayes.services import chats
 
 _SWITCH = {"on": True, "off": False}
@@ -34,10 +36,9 @@ async def settings(request: Request) -> None:
         old = new = await runtime.chat(chat_id)
     t = runtime.translator(new.language, request.person.language_code if request.person else None)
     if new.mode != old.mode:
-        # In a forum, the General topic is the one that everybody sees.
-        announcement = replies.watching(t, new, sees_everything=await _sees_everything(request))
-        await Outbox(request.bot, chat_id).say(announcement)
-    await request.show(replies.panel(t, new, is_group=not request.is_private))
+        await _announce(request, replies.watching(t, new, sees_everything=await sees_everything(request)))
+    in_effect = new._replace(own_only=new.own_only or runtime.settings.privacy.own_messages_only)
+    await request.show(replies.panel(t, in_effect, is_group=not request.is_private))
 
 
 async def timezones_pressed(request: Request) -> None:
@@ -52,11 +53,21 @@ def _changes(request: Request) -> dict[str, Any]:
     known = _EVERYWHERE if request.is_private else _IN_GROUPS
     if key not in known or value not in known[key][1]:
         raise RefusalError("I don't know that setting. Send /settings alone for the buttons.")
+    if (key, value) == ("own", "off") and request.runtime.settings.privacy.own_messages_only:
+        raise RefusalError("Whoever runs this bot has turned that on for every chat.")
     name, values = known[key]
     return {name: values[value]}
 
 
-async def _sees_everything(request: Request) -> bool:
+async def _announce(request: Request, announcement: Reply) -> None:
+    """In a forum, the General topic is the one that everybody sees, unless it is closed."""
+    try:
+        await Outbox(request.bot, request.chat.id).say(announcement)
+    except BadRequest:
+        await request.say(announcement)
+
+
+async def sees_everything(request: Request) -> bool:
     if (await persist(request.bot.get_me)).can_read_all_group_messages:
         return True
     me = await persist(lambda: request.bot.get_chat_member(request.chat.id, request.bot.id))

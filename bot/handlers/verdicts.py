@@ -1,5 +1,8 @@
 """Verdicts that someone asked for."""
 
+from dataclasses import replace
+from time import monotonic
+
 from telegram import InlineQueryResultArticle, InputTextMessageContent
 from telegram.constants import ParseMode
 
@@ -9,8 +12,8 @@ from moodbayes.handlers.messages import subject_of
 from moodbayes.handlers.outbox import NO_PREVIEW
 from moodbayes.handlers.request import Request
 from moodbayes.replies import verdicts as replies
-from moodbayes.replies.parts import lines, quoted
-from moodbayes.services import mood, verdicts
+from moodbayes.replies.parts import Reply, lines, quoted
+from moodbayes.services import mood, privacy, verdicts
 from moodbayes.services.people import Subject
 from moodbayes.storage.schema import SHARED
 
@@ -21,7 +24,7 @@ async def private_message(request: Request) -> None:
     if subject is None:
         raise RefusalError("I read text, captions and stickers. Send me some words.")
     judged = await _answer(request, subject)
-    if judged.may_keep:
+    if judged.may_keep and request.runtime.is_first_sight(request.chat.id, message.message_id):
         mood.tally(await request.runtime.open(), request.chat.id, 0, message.date.timestamp(), judged.verdict)
 
 
@@ -41,10 +44,10 @@ async def sentiment(request: Request) -> None:
 
 
 async def why(request: Request) -> None:
+    """This is a verdict too: a /feedback after it means this text."""
     subject = await subjects.pointed_at_or_last(request, request.arguments)
-    await request.say(
-        replies.why(request.t, await request.runtime.read(verdicts.explain, request.chat.id, subject.text))
-    )
+    explanation = await request.runtime.read(verdicts.explain, request.chat.id, subject.text)
+    await _answer(request, subject, reply=replies.why(request.t, explanation))
 
 
 async def inline(request: Request) -> None:
@@ -61,11 +64,14 @@ async def inline(request: Request) -> None:
     await query.answer(results, cache_time=10, is_personal=True)
 
 
-async def _answer(request: Request, subject: Subject, replacing: int | None = None) -> verdicts.Judgement:
+async def _answer(
+    request: Request, subject: Subject, *, reply: Reply | None = None, replacing: int | None = None
+) -> verdicts.Judgement:
     runtime, chat_id, message = request.runtime, request.chat.id, request.message
-    asker = request.sender_id
+    asker, began = request.sender_id, monotonic()
     judged = await runtime.read(verdicts.judge, chat_id, subject, asker)
-    reply = replies.verdict(request.t, judged, message.message_id)
+    has_opted_out = not judged.may_keep and await runtime.read(privacy.has_opted_out, asker)
+    reply = reply or replies.verdict(request.t, judged, message.message_id)
     verdict_id = replacing or 0
     try:
         if replacing:
@@ -74,5 +80,7 @@ async def _answer(request: Request, subject: Subject, replacing: int | None = No
             verdict_id = (await request.say(reply)).message_id
     finally:
         # Also when sending failed: it may have arrived, and a bare /feedback must not fall on an older text.
-        verdicts.remember(await runtime.open(), chat_id, message.message_id, verdict_id, asker, subject, judged)
+        if not (has_opted_out or runtime.withdrawals.since(began, asker)):
+            kept = replace(judged, may_keep=False) if runtime.withdrawals.since(began, subject.author_id) else judged
+            verdicts.remember(await runtime.open(), chat_id, message.message_id, verdict_id, asker, subject, kept)
     return judged

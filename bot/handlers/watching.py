@@ -1,8 +1,10 @@
 """Group messages that nobody asked about. They are tallied, never stored or learned."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 
+from telegram import ReactionType, ReactionTypeEmoji
 from telegram.constants import ReactionEmoji
 from telegram.error import BadRequest
 
@@ -24,7 +26,7 @@ _MOST_WAITING = 5
 async def group_message(request: Request) -> None:
     runtime, message = request.runtime, request.message
     chat, subject = await runtime.chat(request.chat.id), subject_of(message)
-    if chat.mode == "request" or subject is None:
+    if chat.mode == "request" or subject is None or not runtime.is_first_sight(chat.id, message.message_id):
         return
     verdict = await runtime.read(verdicts.judge_watched, chat.id, subject, request.sender_id)
     if verdict is None:
@@ -53,9 +55,21 @@ async def _name_topic_once(request: Request, topic: int, name: str) -> None:
 
 
 async def _react(request: Request, verdict: Verdict) -> None:
-    if verdict.label in _REACTIONS and not verdict.unsure and verdict.confidence >= _CONFIDENT:
-        with suppress(BadRequest):  # The chat may not allow this reaction, or the message may be gone.
-            await persist(lambda: request.message.set_reaction(_REACTIONS[verdict.label]))
+    if verdict.label not in _REACTIONS or verdict.unsure or verdict.confidence < _CONFIDENT:
+        return
+    allowed, reaction = await _listed_reactions(request), _REACTIONS[verdict.label]
+    if not allowed or ReactionTypeEmoji(reaction) in allowed:
+        with suppress(BadRequest):  # The chat may allow none, or the message may be gone.
+            await persist(lambda: request.message.set_reaction(reaction))
+
+
+async def _listed_reactions(request: Request) -> Sequence[ReactionType]:
+    """Empty where the chat allows all, and where it allows none: python-telegram-bot reads both alike."""
+    known, chat_id = request.runtime.listed_reactions, request.chat.id
+    listed = known.get(chat_id)
+    if listed is None:
+        listed = known[chat_id] = (await persist(lambda: request.bot.get_chat(chat_id))).available_reactions or ()
+    return listed
 
 
 async def _reply(request: Request, subject: Subject) -> None:

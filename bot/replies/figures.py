@@ -8,7 +8,7 @@ from moodbayes.classifier.labels import LABELS
 from moodbayes.classifier.metrics import Report
 from moodbayes.classifier.ranking import RankedTerm
 from moodbayes.locales import Translator, translatable
-from moodbayes.replies.parts import FACES, Reply, clipped, inert, label_name, lines, table
+from moodbayes.replies.parts import FACES, Reply, clipped, inert, label_name, lines, table, zone_name
 from moodbayes.services.evaluation import Compared, Stats
 from moodbayes.services.mood import Mood, Period, judged, negative_share, total
 from moodbayes.services.notices import Alert
@@ -77,7 +77,9 @@ def term_name(term: str) -> str:
 
 def mood(t: Translator, found: Mood) -> Reply:
     now, before = total(found.current), total(found.previous)
-    parts: list[str | None] = [Markup("<b>{}</b> ({})").format(t(PERIOD_TITLES[found.period]), found.timezone)]
+    parts: list[str | None] = [
+        Markup("<b>{}</b> ({})").format(t(PERIOD_TITLES[found.period]), zone_name(found.timezone))
+    ]
     for index, label in enumerate(LABELS):
         line = Markup("{} {} <b>{:.0%}</b>").format(
             FACES[label], label_name(t, label), now[index] / max(judged(now), 1)

@@ -31,7 +31,7 @@ def preview(t: Translator, name: str, found: Preview, *, offer_shared: bool) -> 
         parts.append(
             t("I can't train or evaluate with it: {reason}", reason=inert(clipped(found.unlabelled_because, 1000)))
         )
-        parts.append(t("Put any flags in the file's caption."))
+        parts.append(t("To add flags or a label, send the file again with them as its caption."))
         return Reply(lines(*parts), [[classify]])
     parts.append(" · ".join(f"{label_name(t, label)} {found.labels.get(label, 0):,}" for label in LABELS))
     parts.append(t("Nothing is stored unless you choose to train."))
@@ -58,3 +58,8 @@ def evaluated(t: Translator, report: Report) -> Reply:
     flattered = t("⚠️ I was taught {number:,} of these, so the figures flatter me.", number=report.learned)
     title = t("📊 <b>On this file</b>: {number:,} texts", number=report.total)
     return Reply(lines(title, figures.report(t, report), flattered if report.learned else None))
+
+
+def exported(t: Translator, number: int, chat_title: str | None) -> Reply:
+    size = t.counted("{number:,} example", "{number:,} examples", number)
+    return Reply(lines(inert(chat_title) if chat_title else None, size))

@@ -14,8 +14,8 @@ from moodbayes.locales import Translator, translatable
 BUTTON_PREFIX = "mb:"
 FACES: dict[Label, str] = {"negative": "😞", "neutral": "😐", "positive": "😊"}
 _NAMES = dict(zip(LABELS, (translatable("Negative"), translatable("Neutral"), translatable("Positive")), strict=True))
-# Telegram would turn these into a notification or a tappable command.
-_LIVE_SIGN = re.compile(r"@(?=\w)|(?<![\w</:])/(?=[A-Za-z])")
+# Telegram would turn these into a notification or a tappable command. At the end of a piece, the name may follow.
+_LIVE_SIGN = re.compile(r"@(?=\w|$)|(?<![\w</:])/(?=\w|$)", re.ASCII)
 
 
 class Button(NamedTuple):
@@ -62,6 +62,11 @@ def label_name(t: Translator, label: Label) -> str:
 
 def class_names(t: Translator) -> list[str]:
     return [label_name(t, label) for label in LABELS]
+
+
+def zone_name(zone: str) -> str:
+    """IANA's Etc/GMT-8 is what people call UTC+8."""
+    return re.sub(r"^Etc/GMT([-+]\d+)$", lambda found: f"UTC{-int(found[1]):+}", zone)
 
 
 def percent(probability: float) -> str:

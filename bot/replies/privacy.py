@@ -9,7 +9,7 @@ def policy(t: Translator, retention_hours: int, user_id: int | None, opted_out: 
     """`opted_out` is None in a group, where the buttons are for everyone and nobody's choice is shown."""
     html = lines(
         t("🔒 <b>What I keep</b>"),
-        t("· Messages I only watch: totals by mood for {days} days. No text, no names.", days=TALLY_DAYS),
+        t("· Messages I only watch: no text and no names. Each chat's totals by mood: {days} days.", days=TALLY_DAYS),
         t(
             "· Texts sent for a verdict, and suggestions: {hours} hours, with their sender's id, "
             "so that they can be corrected.",

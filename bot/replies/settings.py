@@ -1,7 +1,7 @@
 """The /settings panel, and what the chat is told when watching starts or stops."""
 
 from moodbayes.locales import LANGUAGES, Translator, translatable
-from moodbayes.replies.parts import Button, Reply, button, chosen, lines
+from moodbayes.replies.parts import Button, Reply, button, chosen, lines, zone_name
 from moodbayes.storage.chats import Chat, Digest, Mode
 
 MODES: dict[Mode, str] = {
@@ -15,6 +15,10 @@ DIGESTS: dict[Digest, str] = {
     "daily": translatable("Daily"),
     "weekly": translatable("Weekly"),
 }
+BLIND = translatable(
+    "⚠️ Telegram's privacy mode hides ordinary messages from me, so this won't work yet. Make me an admin here, "
+    "or have my owner turn privacy mode off in @BotFather (/setprivacy) and add me again."
+)
 _MODE_MEANINGS: dict[Mode, str] = {
     "request": translatable("I answer only when asked."),
     "watch": translatable("I silently tally the mood of every message."),
@@ -35,7 +39,7 @@ def panel(t: Translator, chat: Chat, *, is_group: bool) -> Reply:
     rows = [
         [_choice(name, "language", code, chat.language or "auto") for code, name in languages.items()],
         [_choice(t.plain(name), "digest", digest, chat.digest) for digest, name in DIGESTS.items()],
-        [button(t.plain("Time zone: {zone}", zone=chat.timezone), "timezones")],
+        [button(t.plain("Time zone: {zone}", zone=zone_name(chat.timezone)), "timezones")],
     ]
     digest = t("A digest of the mood comes at 09:00, daily or on Mondays.")
     if not is_group:
@@ -62,22 +66,18 @@ def timezones(t: Translator, chat: Chat) -> Reply:
         [_choice(zone.rpartition("/")[2].replace("_", " "), "timezone", zone, chat.timezone) for zone in row]
         for row in _COMMON_TIMEZONES
     ]
-    rows.append([button(t.plain("‹ Back"), "set", "timezone", chat.timezone)])
+    rows.append([button(t.plain("‹ Back"), "set")])
     return Reply(t("Choose a time zone, or name another: <code>/settings timezone Nairobi</code>"), rows)
 
 
 def watching(t: Translator, chat: Chat, *, sees_everything: bool) -> Reply:
     if chat.mode == "request":
         return Reply(t("📢 I have stopped watching this chat. I answer only when asked."))
-    blind = t(
-        "⚠️ Telegram's privacy mode hides ordinary messages from me, so this won't work yet. Make me an admin here, "
-        "or have my owner turn privacy mode off in @BotFather (/setprivacy) and add me again."
-    )
     announcement = t(
         "📢 From now on: {meaning} I keep only totals, never the text or who wrote it. /privacy lets you opt out.",
         meaning=t(_MODE_MEANINGS[chat.mode]),
     )
-    return Reply(lines(announcement, None if sees_everything else blind))
+    return Reply(lines(announcement, None if sees_everything else t(BLIND)))
 
 
 def _choice(name: str, key: str, value: str, current: str) -> Button:

@@ -23,7 +23,7 @@ def corrected(t: Translator, done: Correction, teacher: Actor) -> Reply:
         return Reply(lines(t("I already have that as <b>{label}</b>, so nothing changed.", label=label), text))
     if done.scope == SHARED:
         stored = t("The text is now stored in the shared model, which every chat uses.")
-    elif done.subject.author_id == teacher.id:
+    elif done.subject.author_id == teacher.id or done.scope > 0:  # Only private chats have ids above 0.
         stored = t("The text is now stored, for this chat only.")
     else:
         stored = t(

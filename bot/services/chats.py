@@ -15,6 +15,11 @@ from moodbayes.storage.chats import Chat
 from moodbayes.storage.database import Connection
 
 DIGEST_HOUR = 9
+_OTHER_NAMES = dict.fromkeys(("beijing", "北京", "上海"), "Asia/Shanghai") | {
+    "台北": "Asia/Taipei",
+    "香港": "Asia/Hong_Kong",
+    "新加坡": "Asia/Singapore",
+}
 
 
 def change(
@@ -101,4 +106,4 @@ def _timezones() -> dict[str, str]:
     # Etc/GMT+8 is eight hours behind, the opposite of what people mean by GMT+8.
     cities = {zone.rpartition("/")[2].casefold(): zone for zone in zones if not zone.startswith("Etc/")}
     offsets = {f"{name}{hours:+}": f"Etc/GMT{-hours:+}" for name in ("utc", "gmt") for hours in range(-12, 15)}
-    return cities | {zone.casefold(): zone for zone in zones} | offsets | {"beijing": "Asia/Shanghai"}
+    return cities | {zone.casefold(): zone for zone in zones} | offsets | _OTHER_NAMES

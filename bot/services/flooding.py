@@ -12,14 +12,13 @@ class FloodGuard:
 
     def __init__(self, per_minute: int) -> None:
         self._per_minute = per_minute
-        self._spent: LRUCache[int, tuple[int, int]] = LRUCache(_PEOPLE_TRACKED)
+        self._spent: LRUCache[tuple[int, int], int] = LRUCache(_PEOPLE_TRACKED)
 
     def admit(self, person_id: int, sent_at: float, cost: int) -> Literal["yes", "no", "no, and told so already"]:
-        minute = int(sent_at // 60)
-        last_minute, spent = self._spent.get(person_id, (minute, 0))
-        spent = spent if last_minute == minute else 0
+        key = person_id, int(sent_at // 60)
+        spent = self._spent.get(key, 0)
         if spent > self._per_minute:
             return "no, and told so already"
         admitted = spent < self._per_minute
-        self._spent[person_id] = minute, min(spent + cost, self._per_minute) if admitted else spent + 1
+        self._spent[key] = min(spent + cost, self._per_minute) if admitted else spent + 1
         return "yes" if admitted else "no"

@@ -21,6 +21,10 @@ class Erased(NamedTuple):
     pending: int
 
 
+def has_opted_out(core: Core, person_id: int | None) -> bool:
+    return core.lookups.has_opted_out(person_id)
+
+
 def set_opt_out(core: Core, person_id: int, opted_out: bool, receipt: int | None = None) -> None:
     core.journal.flush()
     with core.database.write(receipt) as connection:
@@ -59,6 +63,8 @@ def sweep(core: Core, now: float | None = None) -> None:
                 chats.erase(connection, chat_id)
             state.raise_revision(connection)
     scrub_if_due(core)
+    with core.database.read() as connection:
+        privacy.empty_log(connection)
 
 
 def scrub_if_due(core: Core) -> None:

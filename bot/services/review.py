@@ -1,6 +1,7 @@
 """The admins' queue: members' suggestions first, then the submitted texts that the model was least sure of."""
 
 from dataclasses import dataclass
+from math import inf
 from typing import Literal, cast
 
 from moodbayes.classifier.labels import Label
@@ -70,8 +71,6 @@ def _find(core: Core, chat_id: int, kind: Kind, key: int) -> Suggestion | Submis
         if kind == "suggestion":
             if found := suggestions.oldest(connection, chat_id, core.kept_since(), id=key):
                 return found[1]
-        elif (
-            submission := submissions.latest(connection, chat_id, core.kept_since(), message_id=key)
-        ) and submission.text:
+        elif submission := submissions.least_certain(connection, chat_id, core.kept_since(), inf, message_id=key):
             return submission
     raise RefusalError("That one has been dealt with or has expired. Send /review for the next.")
