@@ -28,7 +28,13 @@ def test_flags_beat_the_environment_which_beats_the_file(tmp_path, monkeypatch):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
 def test_a_file_as_notepad_saves_it(tmp_path, encoding):
     config = tmp_path / "config.toml"
-    config.write_bytes("# 管理员的用户编号\r\n[telegram]\r\nadmins =\xa0[42]\r\n".encode(encoding))
+    config.write_bytes("# 管理员的用户编号\r\n[telegram]\r\nadmins = [42]\r\n".encode(encoding))
+    assert load_settings(config).telegram.admins == [42]
+
+
+def test_a_line_pasted_from_a_web_page(tmp_path):
+    config = tmp_path / "config.toml"
+    config.write_bytes("[telegram]\nadmins\xa0=\xa0[42]".encode())
     assert load_settings(config).telegram.admins == [42]
 
 
