@@ -75,5 +75,6 @@ def _draw_timeline(axes: Axes, timeline: Sequence[tuple[date, int, int]]) -> Non
     ticks = sorted({first, (first + last) // 2, last} if last - first > 4 else {first, last})
     axes.set_xticks(ticks, [date.fromordinal(tick).isoformat() for tick in ticks])
     margin = (last - first) * 0.06 or 1
-    axes.set(xlim=(first - margin, last + margin), ylim=(0, 1), yticks=[0, 0.25, 0.5, 0.75, 1])
+    axes.set(xlim=(first - margin, last + margin), ylim=(0, 1.05), yticks=[0, 0.25, 0.5, 0.75, 1])
+    axes.tick_params(axis="x", pad=8)
     show_percentages(axes)

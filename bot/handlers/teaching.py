@@ -47,7 +47,7 @@ async def review_pressed(request: Request) -> None:
     item = await runtime.write(review.next_item, chat_id, actor)
     if done and done.subject.author_id != actor.id:
         # Someone else's text is now stored. That stays on record in the chat, and the queue moves on below it.
-        await request.show(replies.corrected(request.t, done, actor))
+        await request.show(replies.corrected(request.t, done, actor, with_effects=False))
         await request.say(replies.review(request.t, item))
     else:
         await request.show(replies.review(request.t, item, done))

@@ -17,7 +17,7 @@ from moodbayes.storage.lessons import Entry
 from moodbayes.storage.schema import SHARED
 
 
-def corrected(t: Translator, done: Correction, teacher: Actor) -> Reply:
+def corrected(t: Translator, done: Correction, teacher: Actor, *, with_effects: bool = True) -> Reply:
     label, text = label_name(t, done.label).lower(), quoted(done.subject.text, 120)
     if done.lesson_id is None:
         return Reply(lines(t("I already have that as <b>{label}</b>, so nothing changed.", label=label), text))
@@ -31,15 +31,13 @@ def corrected(t: Translator, done: Correction, teacher: Actor) -> Reply:
             "Its author can erase it with /forgetme.",
             teacher=inert(clipped(teacher.name, 40)),
         )
-    html = lines(
-        t("✅ Learned as <b>{label}</b>", label=label),
-        text,
+    effects = lines(
         t("Before: {verdict}", verdict=brief(t, done.before)),
         t("After: {label} (by its words alone: {verdict})", label=label, verdict=brief(t, done.after)),
         t("Moved in the ranking:") if done.moves else t("None of its words moved in the ranking."),
         *(_move(t, move) for move in done.moves),
-        stored,
     )
+    html = lines(t("✅ Learned as <b>{label}</b>", label=label), text, effects if with_effects else None, stored)
     return Reply(html, [[button(t.plain("Undo"), "undo", done.lesson_id)]])
 
 

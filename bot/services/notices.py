@@ -1,6 +1,7 @@
 """Alerts and digests. Each is claimed in the database before it is sent, so several workers send it once."""
 
-from math import log
+from collections.abc import Callable, Sequence
+from math import ceil, log
 from typing import NamedTuple
 
 from moodbayes.services import chats as chat_rules
@@ -10,49 +11,61 @@ from moodbayes.storage import chats, tallies
 from moodbayes.storage.chats import Chat
 from moodbayes.storage.tallies import SLOT_SECONDS, Tally
 
-_WINDOW_SECONDS = 3600
+# A quiet chat needs the longer window to gather enough messages.
+_WINDOW_HOURS = (1, 6)
 _NORM_SECONDS = 14 * 86400
 COOL_DOWN_SECONDS = 6 * 3600
 MIN_RECENT = 15
 MIN_NORM = 50
 _MIN_RISE = 0.2
-# The G statistic that chance exceeds about once in 250,000 looks; a busy chat is looked at thousands of times a week.
-_MIN_SURPRISE = 20
+# High, because a busy chat is looked at thousands of times a week. benchmarks/alerts.py measures the outcome.
+_MIN_SURPRISE = 15
+_WORST_ONE_IN = 80
 
 
 class Alert(NamedTuple):
     recent: Tally
     norm: Tally
+    hours: int
 
 
-def is_jump(recent: Tally, norm: Tally) -> bool:
-    """Whether the negative share is well above the norm, by more than chance would put it there."""
-    if judged(recent) < MIN_RECENT or judged(norm) < MIN_NORM:
-        return False
-    if negative_share(recent) < negative_share(norm) + _MIN_RISE:
-        return False
-    return (
-        2 * (_log_likelihood(recent) + _log_likelihood(norm) - _log_likelihood(total([recent, norm]))) > _MIN_SURPRISE
-    )
+def find_jump(between: Callable[[int, int], Tally], now: float, alerted_at: float) -> Alert | None:
+    """The whole rule. `between` sums the chat's tallies from one moment up to another."""
+    end = (int(now) // SLOT_SECONDS + 1) * SLOT_SECONDS
+    for hours in _WINDOW_HOURS:
+        # The longer window waits longer, or it would report the last alert's messages again.
+        if now >= alerted_at + COOL_DOWN_SECONDS + (hours - 1) * 3600:
+            start = end - hours * 3600
+            recent, norm = between(start, end), between(start - _NORM_SECONDS, start)
+            if (surprise := _surprise(recent, norm)) > _MIN_SURPRISE:
+                starts = range(start - _NORM_SECONDS, start, end - start)
+                alike = _correlation([between(each, each + end - start) for each in starts])
+                # Messages that resemble each other count as fewer.
+                if surprise / (1 + (judged(recent) - 1) * alike) > _MIN_SURPRISE:
+                    return Alert(recent, norm, hours)
+    return None
 
 
 def claim_alert(core: Core, chat_id: int, now: float) -> Alert | None:
-    if not _may_alert(core.lookups.chat(chat_id), now):
+    seen = core.lookups.chat(chat_id)
+    if not seen.alerts:
         return None
     core.journal.flush()
-    end = (int(now) // SLOT_SECONDS + 1) * SLOT_SECONDS
-    start = end - _WINDOW_SECONDS
     with core.database.read() as connection:
-        recent = total(tallies.by_topic(connection, chat_id, start, end).values())
-        norm = total(tallies.by_topic(connection, chat_id, start - _NORM_SECONDS, start).values())
-    if not is_jump(recent, norm):
+        slots = tallies.by_slot(connection, chat_id, int(now) - _NORM_SECONDS - 86400, int(now) + 1)
+
+    def between(start: int, end: int) -> Tally:
+        return total(slots[slot] for slot in range(start, end, SLOT_SECONDS) if slot in slots)
+
+    alert = find_jump(between, now, seen.alerted_at)
+    if alert is None:
         return None
     with core.database.write() as connection:
         chat = chats.read(connection, chat_id)
-        if not _may_alert(chat, now):
+        if not chat.alerts or chat.alerted_at != seen.alerted_at:
             return None
         chat_rules.save(connection, chat._replace(alerted_at=int(now)))
-    return Alert(recent, norm)
+    return alert
 
 
 def claim_digest(core: Core, now: float) -> Chat | None:
@@ -66,10 +79,27 @@ def claim_digest(core: Core, now: float) -> Chat | None:
         return chat
 
 
-def _may_alert(chat: Chat, now: float) -> bool:
-    return chat.alerts and now >= chat.alerted_at + COOL_DOWN_SECONDS
-
-
 def _log_likelihood(tally: Tally) -> float:
     whole = judged(tally)
     return sum(part * log(part / whole) for part in (tally.negative, whole - tally.negative) if part)
+
+
+def _surprise(recent: Tally, norm: Tally) -> float:
+    """The G statistic of a share well above the norm; 0 for any other, or on too few messages."""
+    if judged(recent) < MIN_RECENT or judged(norm) < MIN_NORM:
+        return 0
+    if negative_share(recent) < negative_share(norm) + _MIN_RISE:
+        return 0
+    return 2 * (_log_likelihood(recent) + _log_likelihood(norm) - _log_likelihood(total([recent, norm])))
+
+
+def _correlation(every: Sequence[Tally]) -> float:
+    """How much alike the messages of one window are: 0 in a steady chat, more where the mood comes in waves."""
+    # The worst few are left out, so that one incident does not hide the next.
+    usual = negative_share(total(every))
+    windows = sorted(every, key=lambda each: usual * judged(each) - each.negative)[ceil(len(every) / _WORST_ONE_IN) :]
+    share = negative_share(total(windows))
+    variance = share * (1 - share)
+    excess = sum((each.negative - share * judged(each)) ** 2 - variance * judged(each) for each in windows)
+    pairs = variance * sum(judged(each) * (judged(each) - 1) for each in windows)
+    return max(excess / pairs, 0) if pairs else 0

@@ -8,9 +8,12 @@ from hypothesis import strategies as st
 from moodbayes.handlers.commands import BUTTONS, COMMANDS
 from tests.conversations.stage import HAPPY, as_csv
 
-WORDS = st.sampled_from(
-    ["positive", "negative", "neutral", "pos", "好评", "👍", "-", "+", "chat", "shared", "yes", "skip", "suggestion", "submission", "mode", "watch", "reply", "timezone", "language", "zh", "digest", "daily", "own", "on", "alerts", "optin", "day", "month", "xlsx", "--label", "--sheet", "--text-column", "--encoding", "--scheme", "0", "1", "2", "3", "50", "-1", "٣", "²", "9999999999999999", "99999999999999999999", "1e3", "<b>", "{0}", "%s", "/", "@", "\\", "../", "UTC+8"]
-)
+VOCABULARY = r"""
+    positive negative neutral pos 好评 👍 - + chat shared yes skip suggestion submission mode watch reply timezone
+    language zh digest daily own on alerts optin day month xlsx --label --sheet --text-column --encoding --scheme
+    0 1 2 3 50 -1 ٣ ² 9999999999999999 99999999999999999999 1e3 <b> {0} %s / @ \ ../ UTC+8
+"""
+WORDS = st.sampled_from(VOCABULARY.split())
 PIECES = st.lists(WORDS | st.text(st.characters(codec="utf-8"), max_size=8), max_size=4)
 # Left out: /stats, which reads no arguments, and pictures, which take long.
 NAMES = st.sampled_from(sorted(COMMANDS.keys() - {"stats", "mood"}))

@@ -36,14 +36,23 @@ async def test_a_jump_alerts_the_admins_in_private_once_until_the_cool_down_ends
     assert "Community" in alert[0].text and "usual 10%" in alert[0].text
     assert await talk([ANGRY] * 20, 2) == alert
     await talk([ANGRY] * 30, 7)
-    await telegram.until(lambda: admin.chat.sent[2:])
+    await telegram.until(lambda: admin.chat.sent[2:], 20)
     assert len(admin.chat.sent) == 3
 
 
 async def test_no_alert_unless_chosen_or_on_a_few_messages(bot, talk, admin, group):
     assert await talk([ANGRY] * 20, 0) == []
     await bot.ask(admin, "/settings alerts on", to=group)
-    assert await talk([ANGRY] * 8, 5) == []
+    assert await talk([ANGRY] * 8, 8) == []
+
+
+async def test_a_quiet_chat_is_judged_over_six_hours_and_alerted_once(bot, telegram, talk, admin, group):
+    await bot.ask(admin, "/settings alerts on", to=group)
+    for hours in range(5):
+        await talk([ANGRY] * 4, hours)
+    [alert] = await telegram.until(lambda: admin.chat.sent[1:])
+    assert "within 6 h" in alert.text
+    assert await talk([ANGRY] * 12, 9.1) == [alert]
 
 
 async def test_an_alert_that_reaches_no_admin_goes_to_the_chat(bot, telegram, talk, admin, group):

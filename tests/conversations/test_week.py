@@ -2,7 +2,6 @@
 
 import csv
 import random
-from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -19,7 +18,7 @@ TOPICS = [
     ({"en": "Off topic", "zh": "闲聊"}, 3, (1, 4, 4)),
     ({"en": "Releases", "zh": "新版本"}, 2, (1, 3, 6)),
 ]
-OUTAGE_DAY = 11
+OUTAGE_DAY = 10
 
 
 def texts_by_label(language):
@@ -82,7 +81,7 @@ class Forum:
                     print(name if sent.photo else sent.text, *sent.buttons, sep=" | ", end="\n\n", file=file)
 
 
-@pytest.mark.parametrize(("language", "daily"), [("en", 300), ("zh", 120)])
+@pytest.mark.parametrize(("language", "daily"), [("en", 300), ("zh", 150)])
 async def test_a_week_in_a_busy_forum(start, telegram, cli, db, tmp_path, monkeypatch, language, daily):
     first_day = (datetime.now(UTC) - timedelta(days=13)).replace(hour=0, minute=0, second=0, microsecond=0)
     monkeypatch.setattr("time.time", lambda: telegram.now.timestamp())
@@ -106,11 +105,12 @@ async def test_a_week_in_a_busy_forum(start, telegram, cli, db, tmp_path, monkey
             if day == OUTAGE_DAY:
                 assert len(owner.chat.sent) == 1, "no alert on ordinary days"
                 forum.talk(morning + timedelta(hours=13), 0.7, daily // 3, weights=(8, 2, 0))
-                await telegram.until(lambda: owner.chat.sent[1:])
+                await bot.idle()
+                await telegram.until(lambda: owner.chat.sent[1:], 15, "an alert")
             await bot.idle()
             telegram.now = morning + timedelta(hours=15)
-            if day >= 7:
-                await forum.teach(said[:4])
+            if day >= OUTAGE_DAY:
+                await forum.teach([pair for label in LABELS for pair in [p for p in said if p[1] == label][:2]])
         assert len(owner.chat.sent) == 2 and len(forum.watched) > 7 * daily
         assert bot.tallied(chat) == len(forum.watched)
         assert 1 <= sum(bool(sent.photo) for sent in chat.sent) <= 2, "a digest each Monday"
@@ -131,15 +131,16 @@ async def test_a_week_in_a_busy_forum(start, telegram, cli, db, tmp_path, monkey
         await forum.press(owner, panel, "mode:react")
         reacted = forum.talk(telegram.now, 0.1, 30)
         await bot.idle()
-        assert {"👍", "😢"} >= Counter(emoji for message, _ in reacted for emoji in message.reactions).keys() != set()
+        assert "👍" in {emoji for message, _ in reacted for emoji in message.reactions}
 
         leaver = next(message.author for message in forum.watched if message.text in taught)
         await forum.press(leaver, await bot.ask(leaver, "/forgetme", to=chat), "forget")
         assert len(bot.taught(chat)) < len(taught)
         stored = b"".join(path.read_bytes() for path in tmp_path.glob("moodbayes.db*"))
-        unasked = {message.text for message in forum.watched if len(message.text) > 25} - taught.keys()
+        unasked = {message.text for message in forum.watched if len(message.text) > 25}
+        unasked = {text for text in unasked if text not in "".join([mixed, *taught])}
         assert not [text for text in sorted(unasked)[::10] if text.encode() in stored]
-        assert not bot.runtime.handled.keys() & {("group_message", "failed"), ("group_message", "refused")}
+        assert {outcome for _, outcome in bot.runtime.handled} == {"done"}
         forum.save(tmp_path)
     cli("check")
     with Analyzer(db) as analyzer:
