@@ -112,8 +112,8 @@ def topic_name(t: Translator, topic: str | int) -> str:
 def alert(t: Translator, found: Alert, chat_title: str) -> Reply:
     return Reply(
         t(
-            "⚠️ The mood in <b>{chat}</b> has turned: {share:.0%} of {number:,} messages within {hours} h were negative, "
-            "against a usual {norm:.0%}. /mood in that chat shows more.",
+            "⚠️ The mood in <b>{chat}</b> has turned: {share:.0%} of {number:,} messages within {hours} h "
+            "were negative, against a usual {norm:.0%}. /mood in that chat shows more.",
             hours=found.hours,
             chat=inert(clipped(chat_title, 60)),
             share=negative_share(found.recent),

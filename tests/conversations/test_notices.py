@@ -5,6 +5,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from moodbayes.services.mood import total
+from moodbayes.services.notices import find_jump
+from moodbayes.storage.tallies import Tally
 from tests.conversations.stage import ANGRY, HAPPY
 
 NOW = datetime.now(UTC).replace(minute=50)
@@ -53,6 +56,15 @@ async def test_a_quiet_chat_is_judged_over_six_hours_and_alerted_once(bot, teleg
     [alert] = await telegram.until(lambda: admin.chat.sent[1:])
     assert "within 6 h" in alert.text
     assert await talk([ANGRY] * 12, 9.1) == [alert]
+
+
+def test_a_share_that_is_a_jump_in_a_steady_chat_is_none_where_the_mood_comes_in_waves():
+    def alert(hourly_negatives):
+        hours = [Tally(bad, 200 - bad) for bad in hourly_negatives * 200] + [Tally(100, 100)]
+        return find_jump(lambda start, end: total(hours[start // 3600 : end // 3600]), len(hours) * 3600 - 1, 0)
+
+    assert alert([50, 50]).recent == Tally(100, 100)
+    assert alert([20, 80]) is None
 
 
 async def test_an_alert_that_reaches_no_admin_goes_to_the_chat(bot, telegram, talk, admin, group):

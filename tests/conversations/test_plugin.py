@@ -1,6 +1,7 @@
 import asyncio
 import json
 import shutil
+import subprocess
 import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -94,6 +95,19 @@ async def test_started_from_post_init_it_keeps_house_before_any_update(telegram,
     plugin.mount(application)
     async with telegram.polling(application), asyncio.timeout(telegram.patience):
         assert await looked.wait()
+
+
+def test_words_that_a_host_gives_jieba_do_not_change_the_plugins_tokens():
+    script = """
+import jieba
+from moodbayes.classifier.choice import RecipeChoice
+jieba.dt.FREQ = dict.fromkeys(["手", "手机", "手机很", "手机很好"], 0) | {"手机很好": 9}
+jieba.dt.total, jieba.dt.initialized = 9, True
+assert jieba.lcut("手机很好") == ["手机很好"]
+assert RecipeChoice("textbook").build().terms(["手机很好"])[0][0] == "手机"
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 @pytest.mark.parametrize("commands", [{"nothing": "x"}, {"why": "stats"}, {"why": "为什么"}])

@@ -124,6 +124,13 @@ async def test_forgetme_leaves_no_byte_of_text_name_or_id(bot, telegram, admin, 
     cli("check")
 
 
+async def test_blocking_the_bot_drops_recent_texts_and_stores_no_id(bot, member):
+    await bot.ask(member, SECRET)
+    member.block_bot()
+    await bot.idle()
+    assert bot.rows("SELECT * FROM submissions") == bot.rows("SELECT * FROM chats") == []
+
+
 async def test_a_verdict_still_on_its_way_does_not_bring_a_forgotten_text_back(bot, telegram, member, group):
     held = telegram.hang("sendMessage", chat=group)
     member.say(f"/sentiment {SECRET}", to=group)
