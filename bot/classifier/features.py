@@ -39,7 +39,11 @@ class Features:
     @classmethod
     def collect(cls, rows: Ints, ids: Ints, size: int, *, repeats: bool = False) -> Self:
         """Gather occurrences. A feature counts once in a text unless `repeats` is set."""
-        keys = ids << ROW_BITS | rows
+        return cls.from_keys(ids << ROW_BITS | rows, size, repeats=repeats)
+
+    @classmethod
+    def from_keys(cls, keys: Ints, size: int, *, repeats: bool = False) -> Self:
+        """The same, from `id << ROW_BITS | row`. Sorts `keys` in place."""
         keys.sort()
         if not repeats:
             keys = keys[_is_first(keys)]
@@ -53,6 +57,10 @@ class Features:
         for index, column in enumerate(values.T):
             sums[:, index] = np.bincount(self.rows, column[self.columns], self.size)
         return sums
+
+    def lengths(self) -> Ints:
+        """How many features each text has."""
+        return np.bincount(self.rows, minlength=self.size)
 
     def count(self, classes: Ints, weights: Ints) -> Table:
         """Add each text's weight to its features, in its class."""

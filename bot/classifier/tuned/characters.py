@@ -18,6 +18,8 @@ KINDS = 9
 
 EDGE_CHARACTER = "\x01"
 """Stands before each text and after the last."""
+TEXT_OFFSET = 2
+"""Where the first text starts."""
 MODIFIER = "\ufe0f"
 """What skin tones and variation selectors fold to."""
 APOSTROPHE = "\u02bc"
@@ -41,10 +43,11 @@ _LOOKALIKES = (
     dict.fromkeys("‘’`", "'")
     | dict.fromkeys("“”「」『』", '"')
     | dict.fromkeys("\ufe0e\ufe0f🏻🏼🏽🏾🏿", MODIFIER)
-    | {"。": ".", EDGE_CHARACTER: EDGE_CHARACTER}
+    | {"。": ".", "\n": ".", EDGE_CHARACTER: EDGE_CHARACTER}
 )
 _LINK = re.compile(r"https?://[!-~]*")
 _INNER_APOSTROPHE = re.compile("['’](?<=[A-Za-z].)(?=[A-Za-z])")
+_HAN_PAUSE = re.compile(f" (?<=[{HAN_RANGES}]{{2}} )(?=[{HAN_RANGES}]{{2}})")
 _MENTION = re.compile(r"@[A-Za-z0-9_]+")
 
 # Filled as characters are met; the pages that are never touched take no memory.
@@ -59,7 +62,9 @@ def fold(texts: Sequence[str]) -> Codes:
     ['', ' good @   ', ' 开心', '']
     """
     joined = "".join([f"{EDGE_CHARACTER} {text.replace(EDGE_CHARACTER, ' ')}" for text in texts]) + EDGE_CHARACTER
-    joined = _INNER_APOSTROPHE.sub(APOSTROPHE, _MENTION.sub(_mask, _LINK.sub(_mask, joined)))
+    joined = _MENTION.sub(_mask, _LINK.sub(_mask, joined))
+    # Chinese chat ends its clauses with spaces.
+    joined = _HAN_PAUSE.sub(",", _INNER_APOSTROPHE.sub(APOSTROPHE, joined))
     codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<u4")
     folded = _folded.take(codes)
     if np.count_nonzero(folded) < len(folded):

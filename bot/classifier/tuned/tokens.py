@@ -15,6 +15,9 @@ LONGEST_GRAM = 3
 STEM_LETTERS = 4
 
 _BASE = 0x9E3779B97F4A7C15
+# Arrays, because numpy takes longer to convert a Python number than to work on a short text.
+_EDGE, _DIGIT = np.array(EDGE, np.uint8), np.array(DIGIT, np.uint8)
+_STEM_LETTERS = np.array(STEM_LETTERS)
 _CHAIN = np.array(0xD6E8FEB86659FD93, np.uint64)
 
 
@@ -30,6 +33,7 @@ class Tokens(NamedTuple):
     """The text that each token belongs to. An edge belongs to the text before it."""
     places: Ints
     """Where each token starts in the folded text."""
+    edges: Ints
 
 
 def tokenize(codes: Codes) -> Tokens:
@@ -44,7 +48,7 @@ def tokenize(codes: Codes) -> Tokens:
     kept = kinds.astype(np.bool)
     changes = codes[1:] != codes[:-1]
     kept[2:] &= changes[1:] | changes[:-1]
-    begins = kinds < DIGIT
+    begins = kinds < _DIGIT
     begins[1:] |= begins[:-1].copy()
     places = kept.nonzero()[0]
     starts = begins.take(places).nonzero()[0]
@@ -55,7 +59,7 @@ def tokenize(codes: Codes) -> Tokens:
     np.add.accumulate(codes.take(places) * powers[: len(places)], out=sums[1:])
     ends = np.concatenate((starts[1:], (len(places),)))
     before, shifts = sums.take(starts), inverses.take(starts)
-    stems = (sums.take(np.minimum(ends, starts + STEM_LETTERS)) - before) * shifts
+    stems = (sums.take(np.minimum(ends, starts + _STEM_LETTERS)) - before) * shifts
 
     grams = np.zeros((LONGEST_GRAM, len(starts)), np.uint64)
     np.multiply(sums.take(ends) - before, shifts, out=grams[0])
@@ -64,9 +68,10 @@ def tokenize(codes: Codes) -> Tokens:
 
     places = places.take(starts)
     kinds = kinds.take(places)
+    edges = (kinds == _EDGE).nonzero()[0]
     rows = np.zeros(len(starts), np.int64)
-    rows[2:] = kinds[1:-1] == EDGE
-    return Tokens(grams, stems, kinds, np.add.accumulate(rows), places)
+    rows[1:][edges[1:-1]] = 1
+    return Tokens(grams, stems, kinds, np.add.accumulate(rows), places, edges)
 
 
 @cache

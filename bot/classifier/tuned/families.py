@@ -1,0 +1,80 @@
+"""Which features a token gives in each situation, worked out once into a table.
+
+A token offers one hash for each family. XOR with the table's tag turns that hash into a feature id: the tag salts it,
+names its group, or makes it negative where the token gives no such feature.
+"""
+
+from enum import IntEnum
+from functools import cache
+from itertools import product
+
+import numpy as np
+
+from moodbayes.classifier.features import name_ids
+from moodbayes.classifier.labels import Ints
+from moodbayes.classifier.tuned.characters import EDGE, HAN, KINDS, LATIN, LETTER, MARK, SYLLABLE
+
+FAMILIES = ("token", "pair", "triple", "stem", "ending", "valence")
+NO_VALENCE, WEAK, STRONG = range(3)
+SITUATIONS = (KINDS, KINDS, 3, 2, 2, 2, 2)
+"""How many values each argument of `_tags` takes."""
+NO_FEATURE = -1
+
+
+class Group(IntEnum):
+    """Each has class totals of its own, so that one script's counts cannot swamp another's."""
+
+    LATIN_WORDS = 0
+    LATIN_PHRASES = 1
+    HAN_WORDS = 2
+    HAN_PHRASES = 3
+    OTHER_WORDS = 4
+    OTHER_PHRASES = 5
+    GENERAL = 6
+    """Punctuation and summaries, which say nothing of whether a text is understood."""
+    CHINESE_GENERAL = 7
+
+
+@cache
+def tag_table() -> Ints:
+    """A row for each family and a column for each situation."""
+    return np.array([_tags(*situation) for situation in product(*map(range, SITUATIONS))], np.int64).T.copy()
+
+
+@cache
+def tag(group: int, *salt: object) -> int:
+    return int(name_ids([repr(salt)], group)[0])
+
+
+def _tags(before: int, kind: int, strength: int, negated: int, conceded: int, chinese: int, early: int) -> list[int]:
+    general = Group.GENERAL + chinese
+    # An emoji means the same in every language, while punctuation does not.
+    words, phrases = _groups(False, kind)
+    spanning = general if max(before, kind) <= MARK else _groups(chinese, before, kind)[1]
+    token = pair = triple = stem = ending = valence = NO_FEATURE
+    if kind != EDGE:
+        token = tag(general if kind == MARK else phrases if strength == STRONG else words, "token", negated, conceded)
+    if before != EDGE or kind != EDGE:
+        pair = tag(spanning, "pair")
+    if before != EDGE:
+        triple = tag(spanning, "triple")
+    if kind in (LATIN, LETTER):
+        stem = tag(phrases, "stem", negated, conceded)
+    if kind == HAN and not early:
+        ending = tag(phrases, "ending", negated, conceded)
+    if strength == WEAK:
+        valence = tag(general, "valence", negated, conceded)
+    if strength == STRONG:
+        # The valence stands in as the word, so that a plainly loaded word is understood even if it was never counted.
+        valence = tag(words, "valence", negated, conceded)
+    return [token, pair, triple, stem, ending, valence]
+
+
+@cache
+def _groups(chinese: int, *kinds: int) -> tuple[Group, Group]:
+    """The groups of words and of phrases for some tokens. Marks, digits and emoji follow the text's language."""
+    if LETTER in kinds or SYLLABLE in kinds:
+        return Group.OTHER_WORDS, Group.OTHER_PHRASES
+    if HAN in kinds or (chinese and LATIN not in kinds):
+        return Group.HAN_WORDS, Group.HAN_PHRASES
+    return Group.LATIN_WORDS, Group.LATIN_PHRASES

@@ -1,0 +1,103 @@
+"""Gives each new example a weight in proportion to how wrong the model is about it.
+
+This is discriminative frequency estimation (Su et al., 2008), in small batches. The counts are kept up to date in a
+working copy, which ends equal to what counting the examples with their final weights adds.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from moodbayes.classifier.counting import batches
+from moodbayes.classifier.features import GROUPS, HASH_BITS, Features
+from moodbayes.classifier.labels import LABELS, Floats, Ints
+from moodbayes.classifier.recipe import Layers, Progress
+from moodbayes.classifier.segment import Segment
+from moodbayes.classifier.table import Count, Table
+from moodbayes.classifier.tuned.characters import fold
+from moodbayes.classifier.tuned.extraction import extract
+from moodbayes.classifier.tuned.likelihood import UNIT, chat_scales, class_floors, count_scales, softmax, text_scales
+
+STEP = 8 * UNIT
+"""The weight of an example that the model gets wholly wrong."""
+MOST_PASSES = 4
+TEXTS_IN_ALL_PASSES = 80_000
+BLOCK_CHARACTERS = 8_000_000
+"""So much text is weighed at a time, which bounds the memory."""
+
+
+def weigh(texts: Sequence[str], classes: Ints, layers: Layers, *, into_chat: bool, progress: Progress) -> Ints:
+    floors = class_floors(layers.whole.examples + np.bincount(classes, minlength=len(LABELS)))
+    if np.count_nonzero(floors == 0) == 1:
+        # With one class nothing can be wrong yet; another may follow in the next file.
+        progress(len(texts))
+        return np.full(len(texts), STEP // 4)
+
+    passes = max(1, min(MOST_PASSES, len(texts) // 8, TEXTS_IN_ALL_PASSES // max(len(texts), 1)))
+    weights = np.zeros(len(texts), np.int64)
+    lesson = None
+    for block in _blocks(texts):
+        if lesson:
+            layers = lesson.learned()
+        lesson = _Lesson([extract(fold([texts[row] for row in rows])).features() for rows in block], layers, into_chat)
+        for done in range(passes):
+            for number, rows in enumerate(block):
+                weights[rows] += lesson.study(number, classes[rows], floors, STEP * (1 - done / passes))
+                if done == passes - 1:
+                    progress(len(rows))
+    return weights
+
+
+def _blocks(texts: Sequence[str]) -> Iterator[list[list[int]]]:
+    """Blocks of small batches of row numbers, shuffled because files often come sorted by label."""
+    order: list[int] = np.random.RandomState(0).permutation(len(texts)).tolist() if len(texts) > 1 else [0] * len(texts)
+    size = min(max(len(texts) // 64, 1), 1024)
+    block: list[list[int]] = []
+    characters = 0
+    for start in range(0, len(order), size):
+        rows = order[start : start + size]
+        chosen = [texts[row] for row in rows]
+        block += [rows[part] for part in batches(chosen)]
+        characters += sum(map(len, chosen)) + len(chosen)
+        if characters > BLOCK_CHARACTERS or start + size >= len(order):
+            yield block
+            block, characters = [], 0
+
+
+class _Lesson:
+    """A working copy of the counts of the features that some batches have."""
+
+    def __init__(self, parts: Sequence[Features], layers: Layers, into_chat: bool) -> None:
+        self._parts, self._layers = parts, layers
+        ids = np.concatenate([part.ids for part in parts])
+        ids.sort()
+        self._ids = ids[np.append(True, ids[1:] != ids[:-1])]
+        self._places = [self._ids.searchsorted(part.ids) for part in parts]
+        self._base = layers.base.features.lookup(self._ids)
+        self._totals = layers.base.features.totals.astype(np.float64)
+        self._chat = layers.chat.features.lookup(self._ids) if into_chat else None
+
+    def study(self, number: int, classes: Ints, floors: Floats, step: float) -> Ints:
+        """Weigh a batch by the counts so far, and add it to them."""
+        features, places = self._parts[number], self._places[number]
+        groups = features.ids >> HASH_BITS
+        base = self._base.take(places, axis=0)
+        logs = np.log1p(base * count_scales(self._totals).take(groups, axis=0))
+        if self._chat is not None:
+            logs += np.log1p(self._chat.take(places, axis=0) * chat_scales(base))
+        probabilities = softmax(features.sum_by_text(logs).T * text_scales(features.lengths()) + floors)
+        weights: Ints = np.rint(step * (1 - probabilities[classes, np.arange(len(classes))])).astype(np.int64)
+
+        taught_classes, added = classes.take(features.rows), weights.take(features.rows)
+        cells = places.take(features.columns) * len(LABELS) + taught_classes
+        np.add.at((self._base if self._chat is None else self._chat).reshape(-1), cells, added.astype(Count))
+        if self._chat is None:
+            cells = groups.take(features.columns) * len(LABELS) + taught_classes
+            self._totals += np.bincount(cells, added, GROUPS * len(LABELS)).reshape(GROUPS, -1)
+        return weights
+
+    def learned(self) -> Layers:
+        base, chat = self._layers.base, self._layers.chat
+        layer, counts = (base, self._base) if self._chat is None else (chat, self._chat)
+        layer = layer.plus(Segment(Table.summing(self._ids, counts - layer.features.lookup(self._ids))))
+        return Layers.of(layer, chat) if self._chat is None else Layers.of(base, layer)

@@ -1,0 +1,110 @@
+"""Rebuilds the starter: `python -m moodbayes.starter.build CORPORA_FOLDER`."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from hashlib import blake2b
+from itertools import compress
+from pathlib import Path
+
+import click
+import numpy as np
+
+from moodbayes.classifier.counting import count
+from moodbayes.classifier.features import HASH_BITS
+from moodbayes.classifier.labels import Floats, Ints, class_numbers
+from moodbayes.classifier.model import Model
+from moodbayes.classifier.segment import Segment
+from moodbayes.classifier.table import Table
+from moodbayes.classifier.tuned.characters import HAN_RANGES
+from moodbayes.classifier.tuned.families import Group
+from moodbayes.classifier.tuned.recipe import Tuned
+from moodbayes.starter import CARD_FILE, FOLDER, save_counts
+from moodbayes.starter.corpora import CREDITS, SUPPLEMENT, VARIATIONS, Example, measured_examples, read_examples, training_examples, without
+from moodbayes.starter.fitting import Descent, Presence, fit_weights
+from moodbayes.starter.variations import variations
+
+
+@dataclass(frozen=True)
+class Settings:
+    source_balance: float = 0.7
+    """0 makes every example equally important, and 1 every source."""
+    supplement_importance: float = 2.5
+    """Against an example from a source of 10,000."""
+    variation_importance: float = 0.7
+    fewest_texts_per_feature: int = 2
+    most_features: int = 600_000
+    fewest_texts_per_term: int = 5
+    descent: Descent = Descent()
+
+
+def build_starter(examples: Sequence[Example], settings: Settings) -> Segment:
+    texts = [example.text for example in examples]
+    classes = class_numbers(example.label for example in examples)
+    presence = Presence.of(texts)
+    # Stray letters of other scripts would only make those languages look known.
+    foreign = np.isin(presence.ids >> HASH_BITS, (Group.OTHER_WORDS, Group.OTHER_PHRASES))
+    presence = presence.keeping((presence.texts_with_each() >= settings.fewest_texts_per_feature) & ~foreign)
+    importance = _importance(examples, classes, settings)
+    weights = fit_weights(presence, classes, importance, settings.descent)
+    if len(presence.ids) > settings.most_features:
+        influence = presence.influence(classes, weights)
+        presence = presence.keeping(influence >= np.sort(influence)[-settings.most_features])
+        weights = fit_weights(presence, classes, importance, settings.descent)
+
+    counted = count(Tuned(), texts, classes, weights)
+    common = counted.terms.counts.sum(axis=1) >= settings.fewest_texts_per_term
+    kept = common & [not re.search(r"\d{5}|\d.*[^\W\d].*\d", name) for name in counted.names]
+    return Segment(
+        Table.summing(presence.ids, counted.features.lookup(presence.ids)),
+        Table(counted.terms.ids[kept], counted.terms.counts[kept]),
+        list(compress(counted.names, kept)),
+        examples=counted.examples,
+    )
+
+
+def _importance(examples: Sequence[Example], classes: Ints, settings: Settings) -> Floats:
+    """Small sources count for more, and within each language the classes count equally."""
+    names, sources, sizes = np.unique([row.source for row in examples], return_inverse=True, return_counts=True)
+    by_source = (sizes / 10_000) ** -settings.source_balance
+    by_source[names == SUPPLEMENT] = settings.supplement_importance
+    by_source[names == VARIATIONS] = settings.variation_importance
+    importance: Floats = by_source[sources]
+    chinese = np.array([re.search(f"[{HAN_RANGES}]", example.text) is not None for example in examples])
+    for language in (chinese, ~chinese):
+        if language.any():
+            importance[language] /= np.bincount(classes[language], importance[language])[classes[language]]
+            importance[language] /= importance[language].mean()
+    return importance
+
+
+def write_starter(corpora: Path, folder: Path, settings: Settings) -> None:
+    examples = training_examples(corpora)
+    starter = build_starter(examples + without(variations(examples), measured_examples(corpora)), settings)
+    model = Model(Tuned()).plus(starter, into_chat=False)
+    figures = {}
+    for path in sorted((corpora / "test").glob("*.csv")):
+        rows = read_examples(path)
+        report = model.evaluate([row.text for row in rows], [row.label for row in rows])
+        figures[path.stem] = {"confusion": report.confusion, "unsure": report.unsure}
+    tables = (starter.features.ids, starter.features.counts, starter.terms.ids, starter.terms.counts)
+    card = {
+        "id": blake2b(b"".join(table.tobytes() for table in tables), digest_size=8).hexdigest(),
+        "recipe_version": Tuned.version,
+        "settings": asdict(settings),
+        "credits": CREDITS,
+        "test": figures,
+    }
+    save_counts(starter, folder)
+    (folder / CARD_FILE).write_text(json.dumps(card, indent=1) + "\n", encoding="utf-8")
+
+
+@click.command(help=__doc__)
+@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def main(corpora: Path) -> None:
+    write_starter(corpora, FOLDER, Settings())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,141 @@
+"""Rebuilds the tuned recipe's lexicon: `python -m moodbayes.starter.build_lexicon CORPORA_FOLDER`.
+
+A word's valence and feeling are linear in its embedding and its listed valences. They are fitted so that their sums
+over a text predict the text's label, which carries what the corpora teach over to words that they hardly hold.
+A new lexicon changes the features, so raise `Tuned.version` and rebuild the starter with it.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import click
+import numpy as np
+from scipy import optimize, sparse, special
+from sklearn.linear_model import Ridge
+
+from moodbayes.classifier.labels import LABELS, Floats, Ints, class_numbers
+from moodbayes.classifier.tuned.characters import fold
+from moodbayes.classifier.tuned.context import read_context
+from moodbayes.classifier.tuned.lexicon import PLAIN, ROLES, Lexicon
+from moodbayes.classifier.tuned.tokens import tokenize
+from moodbayes.starter import FOLDER
+from moodbayes.starter.corpora import Example, training_examples
+from moodbayes.starter.vocabulary import HAN, choose_phrases, phrase_roles, seed_valences, stretched, vader_valences
+
+ENGLISH_MODEL = "sentence-transformers/all-mpnet-base-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+LEXICON_FILE = FOLDER.parent / "classifier" / "tuned" / "data" / "lexicon.tsv"
+HEADER = """\
+# Role, valence, feeling, then the phrases that have them. Written by moodbayes.starter.build_lexicon from VADER's
+# lexicon (Hutto and Gilbert, MIT), jieba's dictionary (MIT), two sentence-transformers models (Apache-2.0),
+# model-labelled seed words and the starter's corpora.
+"""
+# It overlaps classic/reviews, on which the recipe is measured from empty.
+LEFT_OUT = "zh_shopping"
+STEPS_PER_UNIT = 2
+_STRETCHABLE = 7000
+
+Embed = Callable[[str, Sequence[str]], Floats]
+
+
+def embed(model: str, phrases: Sequence[str]) -> Floats:
+    from sentence_transformers import SentenceTransformer
+
+    return np.asarray(SentenceTransformer(model, device="cpu").encode(list(phrases), batch_size=512), np.float64)
+
+
+def build_lexicon(examples: Sequence[Example], embed: Embed = embed) -> str:
+    seeds = seed_valences()
+    roles = phrase_roles(seeds)
+    phrases = choose_phrases([*roles, *seeds], examples)
+    role_numbers = np.array([roles.get(phrase, PLAIN) for phrase in phrases])
+    traits = _traits(phrases, seeds, embed)
+    traits[(role_numbers != PLAIN) & [phrase not in seeds for phrase in phrases]] = 0
+    fitted = _fit(traits, phrases, role_numbers, [example for example in examples if example.source != LEFT_OUT])
+    steps = np.rint(fitted * STEPS_PER_UNIT).astype(int).tolist()
+    entries = {phrase: (role, *step) for phrase, role, step in zip(phrases, role_numbers.tolist(), steps, strict=True)}
+
+    short = [phrase for phrase in phrases[:_STRETCHABLE] if phrase.isascii() and phrase.isalpha() and len(phrase) < 9]
+    drawn_out = {form: entries[word] for word in short if abs(entries[word][1]) > 2 for form in stretched(word)}
+    lines = defaultdict(list)
+    for phrase in choose_phrases([*phrases, *drawn_out], []):
+        if entry := entries.get(phrase, drawn_out.get(phrase)):
+            lines[entry].append(phrase)
+    return HEADER + "".join(
+        "\t".join([ROLES[role], str(valence), str(feeling), *sorted(words)]) + "\n"
+        for (role, valence, feeling), words in sorted(lines.items())
+    )
+
+
+def _traits(phrases: Sequence[str], seeds: dict[str, float], embed: Embed) -> Floats:
+    """A row for each phrase: its embeddings, its listed valence, and the valence that its embeddings suggest."""
+    chinese = np.array([bool(HAN.search(phrase)) for phrase in phrases])
+    english = [phrase for phrase, han in zip(phrases, chinese, strict=True) if not han]
+    shared = embed(MULTILINGUAL_MODEL, phrases)
+    own = _standard(embed(ENGLISH_MODEL, english))
+    vectors = np.zeros((len(phrases), own.shape[1] + 2 * shared.shape[1]))
+    vectors[~chinese, : -shared.shape[1]] = np.hstack((own, _standard(shared[~chinese])))
+    vectors[chinese, -shared.shape[1] :] = _standard(shared[chinese])
+    # The models know little of emoji and emoticons.
+    vectors[[not phrase[0].isalpha() for phrase in phrases]] = 0
+
+    known = vader_valences() | seeds
+    listed = np.array([known.get(phrase, 0.0) for phrase in phrases])
+    is_listed = np.array([phrase in known for phrase in phrases])
+    targets = np.column_stack((listed, abs(listed)))
+    trust = np.where(is_listed, 1, np.where(chinese, 0.05, 0.25))
+    guess, strength = Ridge().fit(vectors, targets, trust).predict(vectors).T
+    guesses = np.column_stack((guess, abs(guess), strength, guess * strength))
+    clues = np.hstack((targets, np.sign(targets), guesses * ~is_listed[:, None], guesses * is_listed[:, None])) / 2
+    return np.hstack((vectors, clues * chinese[:, None], clues * ~chinese[:, None]))
+
+
+def _standard(vectors: Floats) -> Floats:
+    centred = vectors - vectors.mean(axis=0)
+    unit: Floats = centred / np.linalg.norm(centred, axis=1, keepdims=True)
+    return unit
+
+
+def _fit(traits: Floats, phrases: Sequence[str], roles: Ints, examples: Sequence[Example]) -> Floats:
+    """Each phrase's valence and feeling, by logistic regression with a bias for each source and class."""
+    numbered = Lexicon(phrases, roles, np.arange(1, len(phrases) + 1), roles)
+    tokens = tokenize(fold([example.text for example in examples]))
+    entries = numbered.find(tokens)
+    context = read_context(numbered.roles[entries])
+    scale = (np.bincount(tokens.rows)[tokens.rows] + 2.0) ** -0.5
+    turn = np.where(context.negated, -0.5, 1) * np.where(context.conceded, 0.5, 1)
+    cells, shape = (tokens.rows, numbered.valences[entries]), (len(examples), len(phrases) + 1)
+    signed, plain = (sparse.csr_array((values, cells), shape)[:, 1:] for values in (scale * turn, scale))
+
+    truth = np.eye(len(LABELS))[class_numbers(example.label for example in examples)]
+    _, sources, sizes = np.unique([example.source for example in examples], return_inverse=True, return_counts=True)
+    importance = (sizes[sources, None] / 10_000) ** -0.5
+    by_source = np.eye(len(sizes))[sources]
+    by_valence, by_feeling = np.array([-1, 0, 1]), np.array([1, 0, 1])
+    cut = 2 * traits.shape[1]
+
+    def loss(parameters: Floats) -> tuple[float, Floats]:
+        slopes, biases = parameters[:cut], parameters[cut:].reshape(-1, len(LABELS))
+        valences, feelings = (traits @ slopes.reshape(-1, 2)).T
+        scores = np.outer(signed @ valences, by_valence) + np.outer(plain @ feelings, by_feeling) + biases[sources]
+        logs = special.log_softmax(scores, axis=1)
+        errors = (np.exp(logs) - truth) * importance
+        pulls = np.vstack((signed.T @ (errors @ by_valence), plain.T @ (errors @ by_feeling))) @ traits
+        gradient = np.append(pulls.T.ravel() + slopes, by_source.T @ errors)
+        return slopes @ slopes / 2 - (logs * truth * importance).sum(), gradient
+
+    start = np.zeros(cut + len(sizes) * len(LABELS))
+    best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x
+    fitted: Floats = traits @ best[:cut].reshape(-1, 2)
+    return fitted
+
+
+@click.command(help=__doc__)
+@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def main(corpora: Path) -> None:
+    LEXICON_FILE.write_text(build_lexicon(training_examples(corpora)), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

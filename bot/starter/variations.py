@@ -1,0 +1,80 @@
+"""More examples, put together from the supplement and the seed words, of patterns that the corpora rarely show."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from moodbayes.classifier.labels import LABELS, Label
+from moodbayes.starter.corpora import SUPPLEMENT, VARIATIONS, Example
+from moodbayes.starter.vocabulary import HAN, face_phrases, seed_valences, vader_valences
+
+_OPPOSITE: dict[Label, Label] = {"negative": "positive", "positive": "negative"}
+_LONGEST_CLAUSE = 40
+
+
+@dataclass(frozen=True)
+class _Language:
+    space: str
+    stressed: Sequence[str]
+    denied_praise: Sequence[str]
+    denied_fault: Sequence[str]
+    contrasts: Sequence[str]
+
+
+_ENGLISH = _Language(
+    " ",
+    ("{}", "so {}", "really {}", "this is {}", "it was {}"),
+    ("not {}", "not very {}", "it isnt {}", "wasn't {}", "never {}", "not {} at all", "that's not really {}"),
+    ("not {}", "no {}", "it isnt {}", "wasn't {}", "never {}", "not {} at all", "without any {}"),
+    ("{} but {}", "{}, but {}", "{}. However, {}", "although {}, {}"),
+)
+_CHINESE = _Language(
+    "",
+    ("{}", "好{}", "很{}", "太{}了", "真{}"),
+    ("不{}", "不太{}", "不够{}", "不怎么{}", "一点也不{}", "并不{}", "不是很{}"),
+    ("不{}", "没有{}", "一点也不{}", "不会{}", "从没{}过", "毫无{}", "没什么{}"),
+    ("{}，但是{}", "{} 但{}", "{}，不过{}", "{} 可是{}", "虽然{}，但{}"),
+)
+
+
+def variations(examples: Sequence[Example], pairs: int = 500) -> list[Example]:
+    """`pairs` is how many contrasts, and how many texts with an emoji, each language gets for each polar label."""
+    random = Random(0)
+    clauses = [row for row in examples if row.source == SUPPLEMENT and _is_plain_clause(row.text)]
+    seeds = seed_valences()
+    faces = face_phrases(seeds)
+    used = {word for row in clauses for word in row.text.split()}
+    words = {word: valence for word, valence in vader_valences().items() if word in used and abs(valence) > 1.5} | seeds
+    words = {word: valence for word, valence in words.items() if valence and word not in faces}
+
+    made: list[tuple[str, Label]] = []
+    for language, chinese in ((_ENGLISH, False), (_CHINESE, True)):
+        own_words = {word: valence for word, valence in words.items() if bool(HAN.search(word)) == chinese}
+        made += _around_words(language, own_words, random)
+        own = [row for row in clauses if bool(HAN.search(row.text)) == chinese]
+        texts = {label: [row.text for row in own if row.label == label] for label in LABELS}
+        for label, opposite in _OPPOSITE.items():
+            own_faces = [face for face in faces if abs(seeds[face]) > 1 and _leaning(seeds[face]) == label]
+            for _ in range(pairs if all(texts.values()) else 0):
+                first, last = random.choice(texts[opposite]), random.choice(texts[label])
+                made.append((random.choice(language.contrasts).format(first, last), label))
+                made.append((random.choice(texts["neutral"]) + language.space + random.choice(own_faces), label))
+    return [Example(text, label, VARIATIONS) for text, label in made]
+
+
+def _around_words(language: _Language, words: dict[str, float], random: Random) -> Iterator[tuple[str, Label]]:
+    for word, valence in words.items():
+        label = _leaning(valence)
+        yield random.choice(language.stressed).format(word), label
+        if not re.search("[不没无了]|[ ']", word) and valence > -3:
+            denials = language.denied_praise if valence > 0 else language.denied_fault
+            yield random.choice(denials).format(word), _OPPOSITE[label]
+
+
+def _leaning(valence: float) -> Label:
+    return "positive" if valence > 0 else "negative"
+
+
+def _is_plain_clause(text: str) -> bool:
+    return 3 < len(text) <= _LONGEST_CLAUSE and bool(re.fullmatch(r"[\w' ]+", text)) and not re.search("but|但|不过", text)
