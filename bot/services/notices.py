@@ -48,7 +48,7 @@ def find_jump(between: Callable[[int, int], Tally], now: float, alerted_at: floa
 
 def claim_alert(core: Core, chat_id: int, now: float) -> Alert | None:
     seen = core.lookups.chat(chat_id)
-    if not seen.alerts:
+    if not seen.alerts or now < seen.alerted_at + COOL_DOWN_SECONDS:
         return None
     core.journal.flush()
     with core.database.read() as connection:
