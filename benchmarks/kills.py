@@ -10,7 +10,7 @@ import re
 import time
 from collections import Counter
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -70,6 +70,16 @@ class Teacher:
             old = self._chance.choice([message for message in self.sent[-20:] if message.text.startswith("/")])
             self._telegram.redeliver(old) if move == "again" else self.person.edit(old)
 
+    def explain(self, held):
+        """Print the conversation around the first lesson that is not as it was sent."""
+        for expected, actual in zip_longest(self.expected, held):
+            if expected != actual:
+                print(f"expected {expected}, found {actual}")
+                place = next(n for n, message in enumerate(self.sent) if (expected or actual)[0] in message.text)
+                for message in self.sent[max(place - 3, 0) : place + 6]:
+                    print(" ", message, [reply.text for reply in message.answers if reply.reply_to is message])
+                return
+
     def _teach(self, command, text, label, **where):
         self._say(command, **where)
         self.expected.append((text, label))
@@ -115,6 +125,8 @@ async def measure(folder, kills, seed=0):
 
     found = [taught(db, teacher.person.id) for teacher in teachers]
     pairs = [(teacher.expected, held) for teacher, held in zip(teachers, found, strict=True)]
+    for teacher, held in zip(teachers, found, strict=True):
+        teacher.explain(held)
     answered = {reply.reply_to for teacher in teachers for reply in teacher.person.chat.sent}
     return Outcome(
         kills=kills,

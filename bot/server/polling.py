@@ -22,7 +22,8 @@ from moodbayes.server.logs import logger
 POLL_SECONDS = 10
 _READ_MARGIN_SECONDS = 10
 # While the database is busy, polling goes on without confirming, so that new updates are still answered.
-_PATIENCE_SECONDS = 0.1
+_PATIENCE_SECONDS = 0.025
+_BLOCKED_SECONDS = 1
 _CATCH_UP_SECONDS = 1
 _SILENCE_SECONDS = 60
 
@@ -40,6 +41,11 @@ class Poller:
     def is_receiving(self) -> bool:
         return self._answered_at is not None and monotonic() - self._answered_at < _SILENCE_SECONDS
 
+    @property
+    def _is_batch_full(self) -> bool:
+        """Then Telegram may have more, which it hands out only as these are confirmed."""
+        return len(self._batch) >= PollingLimit.MAX_LIMIT
+
     async def run(self) -> None:
         await insist(self._bot.delete_webhook)
         await self._intake.replay(everything=True)
@@ -53,7 +59,7 @@ class Poller:
         desk.is_open.set()
         while True:
             await self._poll(POLL_SECONDS)
-            if len(self._batch) == PollingLimit.MAX_LIMIT:
+            if self._is_batch_full:
                 await desk.catch_up(_CATCH_UP_SECONDS)
 
     async def stop_receiving(self) -> None:
@@ -61,6 +67,8 @@ class Poller:
 
     async def say_goodbye(self) -> None:
         """Confirm the last batch, so that the next start does not answer it again."""
+        if unsafe := self._unconfirmable():
+            await self._intake.secure(unsafe)
         if offset := self._offset():
             with suppress(TelegramError, TimeoutError):
                 await asyncio.wait_for(self._fetch(offset, 0), 2)
@@ -69,15 +77,26 @@ class Poller:
         updates = await insist(partial(self._fetch, self._offset(), seconds))
         self._answered_at = monotonic()
         self._batch = [(raw["update_id"], self._intake.desk.receive(raw)) for raw in updates]
-        unsafe = [delivery for _, delivery in self._batch if not _may_confirm(delivery)]
-        if unsafe:
-            await asyncio.wait([self._intake.secure(unsafe)], timeout=_PATIENCE_SECONDS)
-        if held := next((delivery for delivery in unsafe if not _may_confirm(delivery)), None):
-            await held.handled(_PATIENCE_SECONDS)
+        if unsafe := self._unconfirmable():
+            has_ended, _ = await asyncio.wait([self._intake.secure(unsafe)], timeout=_PATIENCE_SECONDS)
+            if has_ended and self._unconfirmable():
+                await asyncio.sleep(_PATIENCE_SECONDS)
+
+    def _unconfirmable(self) -> list[Delivery]:
+        return [delivery for _, delivery in self._batch if not self._may_confirm(delivery)]
+
+    def _may_confirm(self, delivery: Delivery) -> bool:
+        if delivery.is_safe or not delivery.is_owed:
+            return True
+        if delivery.is_pending:
+            return delivery.letter is None and delivery.age > HOLD_SECONDS
+        # It has its answer, and only the journal's note of it is unsaved. That must not hold up newer updates for long.
+        return delivery.age > (_BLOCKED_SECONDS if self._is_batch_full else HOLD_SECONDS)
 
     def _offset(self) -> int:
         """From the latest batch alone: ids start afresh after a silent week, so there is no high-water mark."""
-        return max((id_ + 1 for id_, _ in takewhile(lambda pair: _may_confirm(pair[1]), self._batch)), default=0)
+        confirmable = takewhile(lambda pair: self._may_confirm(pair[1]), self._batch)
+        return max((update_id + 1 for update_id, _ in confirmable), default=0)
 
     async def _fetch(self, offset: int, seconds: int) -> list[Json]:
         asking = {"offset": offset, "timeout": seconds, "allowed_updates": UPDATE_TYPES}
@@ -85,9 +104,3 @@ class Poller:
             "getUpdates", asking, read_timeout=seconds + _READ_MARGIN_SECONDS
         )
         return updates
-
-
-def _may_confirm(delivery: Delivery) -> bool:
-    if delivery.is_safe or not delivery.is_owed or not delivery.is_pending:
-        return True
-    return delivery.letter is None and delivery.age > HOLD_SECONDS

@@ -88,7 +88,8 @@ async def test_a_deleted_message_is_still_answered(telegram, running):
         assert "Learned" in (await message.answer()).text
 
 
-async def test_on_a_full_disk_verdicts_go_on_and_corrections_are_declined(telegram, running, db, caplog):
+async def test_on_a_full_disk_verdicts_go_on_and_corrections_are_declined(telegram, running, db, caplog, monkeypatch):
+    monkeypatch.setattr(polling, "HOLD_SECONDS", 0.3)
     person, most_pages = telegram.person(), 1  # SQLite takes that as "no more than there are".
     texts = [f"parcel {number} " + " ".join(f"w{number}x{word}" for word in range(450)) for number in range(9)]
     async with running() as server:

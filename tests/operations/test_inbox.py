@@ -12,7 +12,7 @@ from moodbayes.server.letters import key_of
 from moodbayes.services import inbox as rules
 from moodbayes.storage import inbox
 from moodbayes.storage.database import Database
-from tests.operations.harness import Process, bytes_on_disk, eventually, letters, query, taught
+from tests.operations.harness import Process, bytes_on_disk, eventually, letters, query, taught, write_lock
 
 # Runs the bot with a handler that takes the whole process down, as running out of memory would.
 POISONED = """
@@ -166,3 +166,16 @@ async def test_a_request_older_than_its_receipt_might_be_is_not_run(telegram, ru
         await person.ask("hello")
     assert taught(db, person.id) == letters(db) == []
     assert "given up" in caplog.text
+
+
+async def test_a_verdict_is_not_confirmed_before_a_bare_feedback_could_find_it(telegram, running, db, monkeypatch):
+    monkeypatch.setattr(polling, "HOLD_SECONDS", 600)
+    async with running():
+        with write_lock(db):
+            message = telegram.person().say("the parcel")
+            await message.answer()
+            polls = len(telegram.calls_to("getUpdates"))
+            await telegram.until(lambda: len(telegram.calls_to("getUpdates")) > polls + 3)
+            assert message.update in telegram.updates.pending
+        await telegram.confirmed()
+        assert query(db, "SELECT count(*) FROM submissions") == [(1,)]
