@@ -128,6 +128,13 @@ async def test_a_lesson_stays_in_its_chat(bot, admin, member, group):
     assert "Positive" in (await admin.inline(HAPPY)).texts[0]
 
 
+async def test_lessons_of_one_label_do_not_turn_a_chats_other_verdicts(bot, member):
+    for number in range(20):
+        member.say(f"/feedback neutral this is the one that I saw in room {number}, and it is for you")
+    assert "Negative" in headline(await bot.ask(member, ANGRY))
+    assert "Positive" in headline(await bot.ask(member, HAPPY))
+
+
 async def test_only_an_operator_in_private_teaches_every_chat(bot, operator, member, group):
     assert "operators" in (await bot.ask(member, f"/teach negative {HAPPY}")).text
     assert "private chat" in (await bot.ask(operator, f"/teach negative {HAPPY}", to=group)).text
