@@ -6,10 +6,9 @@ from hashlib import blake2b
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from moodbayes.classifier.labels import LABELS, Floats, Ints
-from moodbayes.classifier.table import Table
+from moodbayes.classifier.table import Count, Table, is_first
 
 # An id and a row number share one int64, so that a single sort groups and de-duplicates a batch.
 ID_BITS = 48
@@ -18,6 +17,9 @@ ROW_BITS = 15
 GROUP_BITS = 3
 GROUPS = 1 << GROUP_BITS
 HASH_BITS = ID_BITS - GROUP_BITS
+
+# Arrays, because numpy takes longer to convert a Python number than to work on a short text.
+_TO_ID, _ROW_MASK = np.array(ROW_BITS), np.array((1 << ROW_BITS) - 1)
 
 
 def name_ids(names: Iterable[str], group: int = 0) -> Ints:
@@ -46,17 +48,16 @@ class Features:
         """The same, from `id << ROW_BITS | row`. Sorts `keys` in place."""
         keys.sort()
         if not repeats:
-            keys = keys[_is_first(keys)]
-        ids = keys >> ROW_BITS
-        first = _is_first(ids)
-        return cls(ids[first], first.cumsum() - 1, keys & ((1 << ROW_BITS) - 1), size)
+            keys = keys[is_first(keys)]
+        ids = keys >> _TO_ID
+        first = is_first(ids)
+        columns = first.astype(np.int64)
+        columns[:1] = 0
+        return cls(ids[first.nonzero()[0]], np.add.accumulate(columns, out=columns), keys & _ROW_MASK, size)
 
     def sum_by_text(self, values: Floats) -> Floats:
         """Given a row of values for each of `ids`, each text's sum of its features' rows."""
-        sums = np.empty((self.size, values.shape[1]))
-        for index, column in enumerate(values.T):
-            sums[:, index] = np.bincount(self.rows, column[self.columns], self.size)
-        return sums
+        return np.array([np.bincount(self.rows, column[self.columns], self.size) for column in values.T], float).T
 
     def lengths(self) -> Ints:
         """How many features each text has."""
@@ -66,11 +67,4 @@ class Features:
         """Add each text's weight to its features, in its class."""
         cells = self.columns * len(LABELS) + classes[self.rows]
         sums = np.bincount(cells, weights[self.rows], len(self.ids) * len(LABELS))
-        return Table.summing(self.ids, sums.reshape(-1, len(LABELS)).astype(np.int64))
-
-
-def _is_first(values: Ints) -> NDArray[np.bool]:
-    first = np.empty(len(values), np.bool)
-    first[:1] = True
-    np.not_equal(values[1:], values[:-1], out=first[1:])
-    return first
+        return Table.of_sorted(self.ids, sums.reshape(-1, len(LABELS)).astype(Count))

@@ -17,6 +17,7 @@ from sklearn.linear_model import Ridge
 from moodbayes.classifier.labels import LABELS, Floats, Ints, class_numbers
 from moodbayes.classifier.tuned.characters import fold
 from moodbayes.classifier.tuned.context import read_context
+from moodbayes.classifier.tuned.extraction import VALENCE_FACTORS
 from moodbayes.classifier.tuned.lexicon import PLAIN, ROLES, Lexicon
 from moodbayes.classifier.tuned.tokens import tokenize
 from moodbayes.starter import FOLDER
@@ -99,14 +100,13 @@ def _standard(vectors: Floats) -> Floats:
 
 def _fit(traits: Floats, phrases: Sequence[str], roles: Ints, examples: Sequence[Example]) -> Floats:
     """Each phrase's valence and feeling, by logistic regression with a bias for each source and class."""
-    numbered = Lexicon(phrases, roles, np.arange(1, len(phrases) + 1), roles)
+    lexicon = Lexicon(phrases, np.arange(len(phrases)), np.outer(roles, (1, 0, 0)))
     tokens = tokenize(fold([example.text for example in examples]))
-    entries = numbered.find(tokens)
-    context = read_context(numbered.roles[entries])
+    meanings = lexicon.find(tokens)
     scale = (np.bincount(tokens.rows)[tokens.rows] + 2.0) ** -0.5
-    turn = np.where(context.negated, -0.5, 1) * np.where(context.conceded, 0.5, 1)
-    cells, shape = (tokens.rows, numbered.valences[entries]), (len(examples), len(phrases) + 1)
-    signed, plain = (sparse.csr_array((values, cells), shape)[:, 1:] for values in (scale * turn, scale))
+    turn = VALENCE_FACTORS[read_context(lexicon.roles[meanings])]
+    cells, shape = (tokens.rows, meanings), (len(examples), len(lexicon.roles))
+    signed, plain = (sparse.csr_array((values, cells), shape)[:, -len(phrases) :] for values in (scale * turn, scale))
 
     truth = np.eye(len(LABELS))[class_numbers(example.label for example in examples)]
     _, sources, sizes = np.unique([example.source for example in examples], return_inverse=True, return_counts=True)

@@ -7,17 +7,15 @@ from functools import cache
 from importlib.resources import files
 
 import numpy as np
-from numpy.typing import NDArray
 
-Codes = NDArray[np.uint32]
-Kinds = NDArray[np.uint8]
+from moodbayes.classifier.labels import Ints
 
 # Kinds of character. Those from DIGIT on run together into words, and any other is a token by itself.
 BLANK, EDGE, MARK, EMOJI, HAN, SYLLABLE, DIGIT, LATIN, LETTER = range(9)
 KINDS = 9
 
 EDGE_CHARACTER = "\x01"
-"""Stands before each text and after the last."""
+"""Stands before each text, and twice after the last."""
 TEXT_OFFSET = 2
 """Where the first text starts."""
 MODIFIER = "\ufe0f"
@@ -51,17 +49,17 @@ _HAN_PAUSE = re.compile(f" (?<=[{HAN_RANGES}]{{2}} )(?=[{HAN_RANGES}]{{2}})")
 _MENTION = re.compile(r"@[A-Za-z0-9_]+")
 
 # Filled as characters are met; the pages that are never touched take no memory.
-_folded: Codes = np.zeros(0x110000, np.uint32)
-_kinds: Kinds = np.zeros(0x110000, np.uint8)
+_folded = np.zeros(0x110000, np.int64)
+_kinds = np.zeros(0x110000, np.int64)
 
 
-def fold(texts: Sequence[str]) -> Codes:
+def fold(texts: Sequence[str]) -> Ints:
     """Join the texts, each after an edge and a space, ignoring case, width, Traditional forms, links and mentions.
 
     >>> spell(fold(["ＧＯＯＤ @bob", "開心"])).split(EDGE_CHARACTER)
-    ['', ' good @   ', ' 开心', '']
+    ['', ' good @   ', ' 开心', '', '']
     """
-    joined = "".join([f"{EDGE_CHARACTER} {text.replace(EDGE_CHARACTER, ' ')}" for text in texts]) + EDGE_CHARACTER
+    joined = f"{EDGE_CHARACTER} ".join(["", *[text.replace(EDGE_CHARACTER, " ") for text in texts]]) + EDGE_CHARACTER * 2
     joined = _MENTION.sub(_mask, _LINK.sub(_mask, joined))
     # Chinese chat ends its clauses with spaces.
     joined = _HAN_PAUSE.sub(",", _INNER_APOSTROPHE.sub(APOSTROPHE, joined))
@@ -77,12 +75,12 @@ def fold(texts: Sequence[str]) -> Codes:
     return folded
 
 
-def kinds_of(folded: Codes) -> Kinds:
-    return _kinds.take(folded)
+def kinds_of(folded: Ints) -> Ints:
+    return _kinds[folded]
 
 
-def spell(folded: Codes) -> str:
-    return folded.astype("<u4", copy=False).tobytes().decode("utf-32-le")
+def spell(folded: Ints) -> str:
+    return folded.astype("<u4").tobytes().decode("utf-32-le")
 
 
 def data_file(name: str) -> list[str]:

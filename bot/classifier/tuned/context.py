@@ -1,44 +1,37 @@
 """How the words around a token change what it means: negation and contrast."""
 
-from typing import NamedTuple
-
 import numpy as np
-from numpy.typing import NDArray
 
 from moodbayes.classifier.labels import Ints
 from moodbayes.classifier.tuned.lexicon import CONCESSION, CONTRAST, NEGATOR, ROLES
 
+NEGATED = 1
+"""Shortly after a negator, with no stop between."""
+CONCEDED = 2
+"""Shortly before a "but" or after an "although", and so not the writer's last word."""
 NEGATOR_REACH = 4
 CONTRAST_REACH = 12
 
-_NUMBERS = np.arange(len(ROLES))
-_OPENS_CLAUSE = (_NUMBERS >= NEGATOR).astype(np.int64)
-_NEGATOR_REACH = np.where(_NUMBERS == NEGATOR, NEGATOR_REACH, -1)
-_TURNS = (_NUMBERS >= CONTRAST).astype(np.int64)
-_CONCEDES = _NUMBERS == CONCESSION
-_CONTRAST_REACH = np.where(_NUMBERS == CONTRAST, CONTRAST_REACH, -1)
+# A marker is a token's position and role in one number, so a running maximum finds the nearest and says what it is.
+_STEP = len(ROLES)
+_NO_MARKER = -(1 << 40)
+_OPENERS = np.array([-role if role >= NEGATOR else _NO_MARKER for role in range(_STEP)])
+_TURNS = np.array([-role if role >= CONTRAST else _NO_MARKER for role in range(_STEP)])
+
+# The flags for each distance from a marker and each role that it may have. The last row stands for any further.
+_AFTER, _BEFORE = np.zeros((2, CONTRAST_REACH + 2, _STEP), np.int64)
+_AFTER[1 : NEGATOR_REACH + 1, NEGATOR] = NEGATED
+_AFTER[: CONTRAST_REACH + 1, CONCESSION] = _BEFORE[: CONTRAST_REACH + 1, CONTRAST] = CONCEDED
 
 
-class Context(NamedTuple):
-    negated: NDArray[np.bool]
-    """Shortly after a negator, with no stop between."""
-    conceded: NDArray[np.bool]
-    """Before a "but" or after an "although", and so not the writer's last word."""
+def read_context(roles: Ints) -> Ints:
+    """Each token's flags.
 
-
-def read_context(roles: Ints) -> Context:
+    >>> read_context(np.array([ROLES.index(role) for role in "edge negator plain contrast plain edge".split()]))
+    array([0, 2, 3, 2, 0, 0])
     """
-    >>> roles = [ROLES.index(role) for role in "edge negator plain contrast plain edge".split()]
-    >>> [flags.astype(int).tolist() for flags in read_context(np.array(roles))]
-    [[0, 0, 1, 0, 0, 0], [0, 1, 1, 1, 0, 0]]
-    """
-    index = np.arange(len(roles))
-    opener = np.maximum.accumulate(index * _OPENS_CLAUSE.take(roles))
-    opener_roles = roles.take(opener)
-    distance = index - opener
-    negated = np.logical_and(distance <= _NEGATOR_REACH.take(opener_roles), distance)
-
-    backwards = roles[::-1]
-    turn = np.maximum.accumulate(index * _TURNS.take(backwards))
-    before_contrast = (index - turn <= _CONTRAST_REACH.take(backwards.take(turn)))[::-1]
-    return Context(negated, before_contrast | _CONCEDES.take(opener_roles))
+    positions = np.arange(0, len(roles) * _STEP, _STEP)
+    behind = positions - np.maximum.accumulate(positions + _OPENERS[roles])
+    ahead = positions - np.maximum.accumulate(positions + _TURNS[roles][::-1])
+    flags: Ints = _AFTER.take(behind, mode="clip") | _BEFORE.take(ahead, mode="clip")[::-1]
+    return flags

@@ -18,4 +18,5 @@ _POINTS = {
     Group.GENERAL: (0, 0, 0),
     Group.CHINESE_GENERAL: (0, 0, 0),
 }
-UNDERSTANDING = np.array([_POINTS[group] for group in Group]).T
+UNDERSTANDING = np.array([_POINTS[group] for group in Group]).T.ravel()
+"""The points of a strange feature of each group, then of a known one, then of a taught one."""

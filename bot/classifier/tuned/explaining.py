@@ -4,7 +4,7 @@ import numpy as np
 
 from moodbayes.classifier.labels import LABELS, Floats, Ints
 from moodbayes.classifier.recipe import Evidence
-from moodbayes.classifier.tuned.characters import TEXT_OFFSET, Codes, spell
+from moodbayes.classifier.tuned.characters import TEXT_OFFSET, spell
 from moodbayes.classifier.tuned.extraction import Extraction
 from moodbayes.classifier.tuned.families import FAMILIES
 from moodbayes.classifier.tuned.likelihood import text_scales
@@ -18,7 +18,7 @@ _SPANS = np.array([{"pair": 2, "triple": 3}.get(family, 1) for family in FAMILIE
 _SHARES = (np.arange(3)[:, None] < _SPANS) / _SPANS
 
 
-def explain(codes: Codes, extraction: Extraction, ids: Ints, base: Floats, chat: Floats) -> list[Evidence]:
+def explain(codes: Ints, extraction: Extraction, ids: Ints, base: Floats, chat: Floats) -> list[Evidence]:
     """`base` and `chat` hold the log likelihoods of the text's distinct `ids`."""
     logs = np.concatenate((base, chat), axis=1).dot(_CENTRE * text_scales(np.array(len(ids))))
 
@@ -34,7 +34,7 @@ def explain(codes: Codes, extraction: Extraction, ids: Ints, base: Floats, chat:
     # The summaries rest on the lexicon, so they go to the words with the strongest valences.
     strengths = np.square(extraction.valences)
     summaries = np.add.reduce(logs.take(ids.searchsorted(extraction.summary_ids[:, 0]), axis=0))
-    by_token += (strengths / (np.add.reduce(strengths) + 1))[:, None] * summaries
+    by_token[:-1] += (strengths / (np.add.reduce(strengths) + 1))[:, None] * summaries
 
     spans = word_spans(spell(codes))
     bounds = extraction.tokens.places.searchsorted(spans)

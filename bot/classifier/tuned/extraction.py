@@ -7,7 +7,7 @@ import numpy as np
 
 from moodbayes.classifier.features import HASH_BITS, ROW_BITS, Features
 from moodbayes.classifier.labels import Floats, Ints
-from moodbayes.classifier.tuned.characters import HAN, Codes
+from moodbayes.classifier.tuned.characters import HAN
 from moodbayes.classifier.tuned.context import read_context
 from moodbayes.classifier.tuned.families import SITUATIONS, tag_table
 from moodbayes.classifier.tuned.lexicon import QUESTION, shipped_lexicon
@@ -16,15 +16,14 @@ from moodbayes.classifier.tuned.tokens import Hashes, Tokens, tokenize
 
 ENDING_TOKENS = 8
 STRONG_VALENCE = 4
-# What a valence is multiplied by. Both are exact in binary, so sums are too.
-NEGATED, CONCEDED = -0.625, 0.25
+VALENCE_FACTORS = np.array([1, -0.625, 0.25, -0.625 * 0.25])
+"""For a word that is plain, negated, conceded, or both. They are exact in binary, so their sums are too."""
 
-_STRIDES = np.cumprod((1, *SITUATIONS[:0:-1]))[::-1].astype(np.int16)
-_, _, _, _negated, _conceded, _, _ = np.indices(SITUATIONS).reshape(len(SITUATIONS), -1)
-_TURNS = np.where(_negated, NEGATED, 1) * np.where(_conceded, CONCEDED, 1)
-_TO_ID = np.array(64 - HASH_BITS, np.uint64)
-_ROW_BITS, _ZERO = np.array(ROW_BITS), np.array(0)
-_HAN = np.array(HAN, np.uint8)
+_CONTEXTS = np.array(len(VALENCE_FACTORS))
+_STRIDES = np.cumprod((1, *SITUATIONS[:0:-1]))[::-1]
+_BY_KIND_BEFORE, _BY_KIND, _BY_STRENGTH, _BY_CHINESE, _BY_EARLY, _ = map(np.array, _STRIDES)
+_TO_ID, _ROW_BITS = np.array(64 - HASH_BITS, np.uint64), np.array(ROW_BITS)
+_HAN, _ZERO = np.array(HAN), np.array(0)
 
 
 class Extraction(NamedTuple):
@@ -38,42 +37,41 @@ class Extraction(NamedTuple):
 
     def features(self) -> Features:
         size = self.summary_ids.shape[1]
-        keys = (self.token_ids << _ROW_BITS | self.tokens.rows).ravel()
+        keys = self.token_ids << _ROW_BITS
+        keys |= self.tokens.rows
         summaries = self.summary_ids << _ROW_BITS | np.arange(size)
-        return Features.from_keys(np.concatenate((keys.compress(keys >= _ZERO), summaries.ravel())), size)
+        return Features.from_keys(np.concatenate((keys[keys >= _ZERO], summaries.ravel())), size)
 
 
-def extract(codes: Codes) -> Extraction:
+def extract(codes: Ints) -> Extraction:
     tokens = tokenize(codes)
+    kinds, rows, starts = tokens.kinds, tokens.rows, tokens.edges[:-1]
     lexicon = shipped_lexicon()
-    entry_traits, strengths, valence_hashes = _entry_tables()
-    entries = lexicon.find(tokens)
-    traits = entry_traits.take(entries, axis=1)
-    traits[:, -1] = 0  # The last edge closes the batch, and is no part of the last text's length.
-    starts = tokens.edges[:-1]
-    chinese = np.logical_or.reduceat(tokens.kinds == _HAN, starts)
+    meanings = lexicon.find(tokens)
+    context = read_context(lexicon.roles[meanings])
+    chinese = np.logical_or.reduceat(kinds == _HAN, starts)
+    all_traits, strengths, valence_hashes = _meaning_tables()
 
-    facts = np.zeros((len(SITUATIONS), len(entries)), np.int16)
-    facts[0, 1:] = tokens.kinds[:-1]
-    facts[1] = tokens.kinds
-    facts[2] = strengths.take(entries)
-    facts[3], facts[4] = read_context(lexicon.roles.take(entries))
-    facts[5] = chinese.take(tokens.rows)
-    facts[6, :-ENDING_TOKENS] = tokens.rows[ENDING_TOKENS:] == tokens.rows[:-ENDING_TOKENS]
-    situations = _STRIDES.dot(facts)
-
-    hashes = np.concatenate((tokens.grams, (tokens.stems, tokens.grams[0], valence_hashes.take(entries))))
-    token_ids = (hashes >> _TO_ID).view(np.int64) ^ tag_table().take(situations, axis=1)
+    situations = kinds * _BY_KIND + strengths[meanings] + (chinese * _BY_CHINESE)[rows] + context
+    later, early = situations[1:], situations[:-ENDING_TOKENS]
+    later += kinds[:-1] * _BY_KIND_BEFORE
+    early += (rows[ENDING_TOKENS:] == rows[:-ENDING_TOKENS]) * _BY_EARLY
+    hashes = np.concatenate((tokens.grams, tokens.stems[None], valence_hashes[meanings][None]))
+    hashes >>= _TO_ID
+    token_ids = hashes.view(np.int64)
+    token_ids ^= tag_table().take(situations, axis=1)
+    # The first edge ends no text, and the last starts none.
     token_ids[:, 0] = -1
-    traits[:2] *= _TURNS.take(situations)
+    traits = all_traits.take((meanings * _CONTEXTS + context)[:-1], axis=0).T
     return Extraction(tokens, token_ids, summarise(traits, starts, chinese), traits[0])
 
 
 @cache
-def _entry_tables() -> tuple[Floats, Ints, Hashes]:
-    """Each lexicon entry's traits, and the strength and hash of its valence."""
+def _meaning_tables() -> tuple[Floats, Ints, Hashes]:
+    """Each of the lexicon's meanings: its traits in each context, and the strength and hash of its valence."""
     lexicon = shipped_lexicon()
-    valences = lexicon.valences
-    traits = np.array([valences, -valences, lexicon.feelings, lexicon.roles == QUESTION, np.ones(len(valences))])
-    strengths = np.digitize(abs(valences), (1, STRONG_VALENCE))
-    return traits, strengths, valences.astype(np.uint64) * np.uint64(0xBF58476D1CE4E5B9)
+    valences = np.outer(lexicon.valences, VALENCE_FACTORS)
+    traits = np.broadcast_arrays(valences, -valences, lexicon.feelings[:, None], (lexicon.roles == QUESTION)[:, None], 1)
+    strengths = np.digitize(abs(lexicon.valences), (1, STRONG_VALENCE)) * _BY_STRENGTH
+    hashes = lexicon.valences.astype(np.uint64) * np.uint64(0xBF58476D1CE4E5B9)
+    return np.stack(traits, axis=-1).reshape(valences.size, -1), strengths, hashes

@@ -14,9 +14,9 @@ from moodbayes.classifier.features import name_ids
 from moodbayes.classifier.labels import Ints
 from moodbayes.classifier.tuned.characters import EDGE, HAN, KINDS, LATIN, LETTER, MARK, SYLLABLE
 
-FAMILIES = ("token", "pair", "triple", "stem", "ending", "valence")
+FAMILIES = ("token", "pair", "triple", "stem", "valence")
 NO_VALENCE, WEAK, STRONG = range(3)
-SITUATIONS = (KINDS, KINDS, 3, 2, 2, 2, 2)
+SITUATIONS = (KINDS, KINDS, 3, 2, 2, 4)
 """How many values each argument of `_tags` takes."""
 NO_FEATURE = -1
 
@@ -46,28 +46,29 @@ def tag(group: int, *salt: object) -> int:
     return int(name_ids([repr(salt)], group)[0])
 
 
-def _tags(before: int, kind: int, strength: int, negated: int, conceded: int, chinese: int, early: int) -> list[int]:
+def _tags(before: int, kind: int, strength: int, chinese: int, early: int, context: int) -> list[int]:
     general = Group.GENERAL + chinese
     # An emoji means the same in every language, while punctuation does not.
     words, phrases = _groups(False, kind)
     spanning = general if max(before, kind) <= MARK else _groups(chinese, before, kind)[1]
-    token = pair = triple = stem = ending = valence = NO_FEATURE
+    token = pair = triple = stem = valence = NO_FEATURE
     if kind != EDGE:
-        token = tag(general if kind == MARK else phrases if strength == STRONG else words, "token", negated, conceded)
+        token = tag(general if kind == MARK else phrases if strength == STRONG else words, "token", context & 1, context >> 1)
     if before != EDGE or kind != EDGE:
         pair = tag(spanning, "pair")
-    if before != EDGE:
+    if before > MARK:
         triple = tag(spanning, "triple")
     if kind in (LATIN, LETTER):
-        stem = tag(phrases, "stem", negated, conceded)
+        stem = tag(phrases, "stem", context & 1, context >> 1)
     if kind == HAN and not early:
-        ending = tag(phrases, "ending", negated, conceded)
+        # The last few characters of a Chinese text count a second time, in the place of a stem.
+        stem = tag(phrases, "ending", context & 1, context >> 1)
     if strength == WEAK:
-        valence = tag(general, "valence", negated, conceded)
+        valence = tag(general, "valence", context & 1, context >> 1)
     if strength == STRONG:
         # The valence stands in as the word, so that a plainly loaded word is understood even if it was never counted.
-        valence = tag(words, "valence", negated, conceded)
-    return [token, pair, triple, stem, ending, valence]
+        valence = tag(words, "valence", context & 1, context >> 1)
+    return [token, pair, triple, stem, valence]
 
 
 @cache

@@ -15,37 +15,41 @@ PLAIN, QUESTION, NEGATOR, CONCESSION, STOP, CONTRAST, TEXT_EDGE = range(len(ROLE
 
 SLOT_BITS = 21
 _TO_SLOT = np.array(64 - SLOT_BITS, np.uint64)
-_ONE, _TWO = np.array(1, np.uint8), np.array(2, np.uint8)
 
 
 class Lexicon:
-    """Entries of up to three tokens, in a table with one slot for each hash. Entry 0 stands for no entry.
+    """Phrases of up to three tokens, in a table with one slot for each hash.
 
-    An entry's `valence` is how far it leans to positive, and its `feeling` how far it leans from neutral.
+    Many phrases share one meaning: a role, a valence (how far it leans to positive) and a feeling (how far it leans
+    from neutral). Meaning 0 is that of a stranger, 1 that of an edge, and the given ones follow.
     """
 
-    def __init__(self, phrases: Sequence[str], roles: Ints, valences: Ints, feelings: Ints) -> None:
+    def __init__(self, phrases: Sequence[str], meanings: Ints, roles_valences_feelings: Ints) -> None:
+        self.roles, self.valences, self.feelings = np.vstack(
+            ([(PLAIN, 0, 0), (TEXT_EDGE, 0, 0)], roles_valences_feelings)
+        ).T.copy()
         keys, lengths = phrase_keys(phrases)
-        # Shortest first, so that of the entries that end at a token the longest has the highest number.
+        # Shortest first, so that of the phrases that end at a token the longest has the highest number.
         order = lengths.argsort(kind="stable")
-        self.roles, self.valences, self.feelings, lengths = (
-            np.append([0, 0], column[order]) for column in (roles, valences, feelings, lengths)
-        )
-        self.roles[1] = TEXT_EDGE
-        self._lengths = lengths.astype(np.uint8)
-        edge = tokenize(fold([])).grams[0, 0]
-        self._keys = np.append(np.array([0, edge], np.uint64), keys[order])
+        self._keys = np.append(np.array([0, tokenize(fold([])).grams[0, 0]], np.uint64), keys[order])
+        self._meanings = np.append([0, 1], meanings[order] + 2)
+        self._first_pair, self._first_triple = map(np.array, lengths[order].searchsorted([2, 3]) + 2)
         self._slots = np.zeros(1 << SLOT_BITS, np.uint16)
         self._slots[slots_of(self._keys)] = np.arange(len(self._keys))
 
     def find(self, tokens: Tokens) -> Ints:
-        """The entry that ends at each token. Of two that overlap, the later wins."""
-        found = self._slots.take(slots_of(tokens.grams))
-        found *= self._keys.take(found) == tokens.grams
-        longest = np.maximum(np.maximum(found[0], found[1]), found[2])
-        lengths = self._lengths.take(longest)
-        # An entry that is itself covered covers nothing: 但是非常 holds 但是 and 非常, though 是非 is a word.
-        return np.multiply(longest, _uncovered(lengths * _uncovered(lengths)), dtype=np.int64)
+        """The meaning of the phrase that ends at each token. Of two that overlap, the later wins."""
+        found = self._slots[slots_of(tokens.grams)].astype(np.int64)
+        found *= (self._keys[found] == tokens.grams).astype(np.int64)
+        padded = np.zeros(len(tokens.rows) + 4, np.int64)
+        longest = np.maximum(np.maximum(found[0], found[1]), found[2], out=padded[:-4])
+
+        pairs, triples = padded >= self._first_pair, padded >= self._first_triple
+        covered = pairs[1:-1] | triples[2:]
+        # A phrase that is itself covered covers nothing: 但是非常 holds 但是 and 非常, though 是非 is a word.
+        covered = (pairs[1:-3] > covered[1:-1]) | (triples[2:-2] > covered[2:])
+        meanings: Ints = self._meanings[longest * ~covered]
+        return meanings
 
 
 def phrase_keys(phrases: Sequence[str]) -> tuple[Hashes, Ints]:
@@ -62,13 +66,8 @@ def slots_of(keys: Hashes) -> Ints:
 @cache
 def shipped_lexicon() -> Lexicon:
     rows = [line.split("\t") for line in data_file("lexicon.tsv")]
-    columns = np.array([(ROLES.index(role), int(valence), int(feeling)) for role, valence, feeling, *_ in rows])
-    roles, valences, feelings = columns.repeat([len(row) - 3 for row in rows], axis=0).T
-    return Lexicon([phrase for row in rows for phrase in row[3:]], roles, valences, feelings)
-
-
-def _uncovered(lengths: np.ndarray) -> np.ndarray:
-    free = np.ones(len(lengths), np.bool)
-    np.less_equal(lengths[1:], _ONE, out=free[:-1])
-    free[:-2] &= lengths[2:] <= _TWO
-    return free
+    return Lexicon(
+        [phrase for row in rows for phrase in row[3:]],
+        np.arange(len(rows)).repeat([len(row) - 3 for row in rows]),
+        np.array([(ROLES.index(role), int(valence), int(feeling)) for role, valence, feeling, *_ in rows]),
+    )

@@ -25,7 +25,7 @@ class Tuned:
     ['positive', 'negative']
     """
 
-    version = 2
+    version = 3
     counts_repeats = False
     pins_imports = False
 

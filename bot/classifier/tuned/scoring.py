@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from moodbayes.classifier.features import HASH_BITS
+from moodbayes.classifier.features import GROUPS, HASH_BITS
 from moodbayes.classifier.labels import Floats, Ints
 from moodbayes.classifier.recipe import Evidence, Layers, Scores
 from moodbayes.classifier.tuned.characters import fold
@@ -14,7 +14,9 @@ from moodbayes.classifier.tuned.explaining import explain
 from moodbayes.classifier.tuned.extraction import extract
 from moodbayes.classifier.tuned.likelihood import chat_scales, class_floors, count_scales, overall, softmax, text_scales
 
-_HASH_BITS = np.array(HASH_BITS)
+_TEXTS_IN_CACHE = 512
+"""The arrays of a larger batch outgrow the processor's cache, which costs a quarter of the speed."""
+_HASH_BITS, _GROUPS, _ZERO = np.array(HASH_BITS), np.array(GROUPS), np.array(0.0)
 
 
 class TunedScorer:
@@ -22,13 +24,16 @@ class TunedScorer:
         self._layers = layers
 
     def score(self, texts: Sequence[str]) -> Scores:
+        if len(texts) > _TEXTS_IN_CACHE:
+            halves = self.score(texts[: len(texts) // 2]), self.score(texts[len(texts) // 2 :])
+            return Scores(*map(np.concatenate, zip(*halves, strict=True)))
         features = extract(fold(texts)).features()
         base, chat, points = self._look_up(features.ids)
         logs = base if chat is None else base + chat
         scores = features.sum_by_text(logs).T * text_scales(features.lengths()) + self._floors
         probabilities = softmax(scores)
-        understanding = np.bincount(features.rows, points.take(features.columns), features.size)
-        return Scores(probabilities.T, (np.maximum.reduce(probabilities) < self._sure_from) | (understanding <= 0))
+        understanding = np.bincount(features.rows, points[features.columns], features.size)
+        return Scores(probabilities.T, (np.maximum.reduce(probabilities) < self._sure_from) | (understanding <= _ZERO))
 
     def explain(self, text: str) -> list[Evidence]:
         codes = fold([text])
@@ -41,13 +46,13 @@ class TunedScorer:
         """Each feature's log likelihoods in the base and in the chat, if it taught any, and its `UNDERSTANDING`."""
         groups = ids >> _HASH_BITS
         counts = self._layers.base.features.lookup(ids)
-        base = np.log1p(counts * self._scales.take(groups, axis=0))
-        familiarity = overall(base).astype(np.bool).view(np.uint8)
+        base = np.log1p(counts.astype(np.float64) * self._scales.take(groups, axis=0))
+        cells = overall(base).astype(np.bool) * _GROUPS + groups
         chat = None
         if self._layers.chat.features.tables:
             chat = np.log1p(self._layers.chat.features.lookup(ids) * chat_scales(counts))
-            familiarity[overall(chat) > 0] = 2
-        return base, chat, UNDERSTANDING[familiarity, groups]
+            np.putmask(cells, overall(chat), groups + 2 * GROUPS)
+        return base, chat, UNDERSTANDING[cells]
 
     @cached_property
     def _scales(self) -> Floats:

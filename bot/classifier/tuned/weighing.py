@@ -18,7 +18,7 @@ from moodbayes.classifier.tuned.characters import fold
 from moodbayes.classifier.tuned.extraction import extract
 from moodbayes.classifier.tuned.likelihood import UNIT, chat_scales, class_floors, count_scales, softmax, text_scales
 
-STEP = 8 * UNIT
+SHARED_STEP, CHAT_STEP = 5 * UNIT, 8 * UNIT
 """The weight of an example that the model gets wholly wrong."""
 MOST_PASSES = 4
 TEXTS_IN_ALL_PASSES = 80_000
@@ -28,10 +28,11 @@ BLOCK_CHARACTERS = 8_000_000
 
 def weigh(texts: Sequence[str], classes: Ints, layers: Layers, *, into_chat: bool, progress: Progress) -> Ints:
     floors = class_floors(layers.whole.examples + np.bincount(classes, minlength=len(LABELS)))
+    step = CHAT_STEP if into_chat else SHARED_STEP
     if np.count_nonzero(floors == 0) == 1:
         # With one class nothing can be wrong yet; another may follow in the next file.
         progress(len(texts))
-        return np.full(len(texts), STEP // 4)
+        return np.full(len(texts), step // 4)
 
     passes = max(1, min(MOST_PASSES, len(texts) // 8, TEXTS_IN_ALL_PASSES // max(len(texts), 1)))
     weights = np.zeros(len(texts), np.int64)
@@ -42,7 +43,7 @@ def weigh(texts: Sequence[str], classes: Ints, layers: Layers, *, into_chat: boo
         lesson = _Lesson([extract(fold([texts[row] for row in rows])).features() for rows in block], layers, into_chat)
         for done in range(passes):
             for number, rows in enumerate(block):
-                weights[rows] += lesson.study(number, classes[rows], floors, STEP * (1 - done / passes))
+                weights[rows] += lesson.study(number, classes[rows], floors, step * (1 - done / passes))
                 if done == passes - 1:
                     progress(len(rows))
     return weights

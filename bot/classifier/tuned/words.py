@@ -56,7 +56,7 @@ def word_spans(folded: str) -> list[int]:
 def terms(folded_batch: str) -> list[list[str]]:
     """Each text's distinct words, with an ordinary apostrophe and no skin tone."""
     found = []
-    for text in folded_batch.replace(MODIFIER, "").split(EDGE_CHARACTER)[1:-1]:
+    for text in folded_batch.replace(MODIFIER, "").split(EDGE_CHARACTER)[1:-2]:
         distinct = list(dict.fromkeys(words(text)))
         found.append([word.replace(APOSTROPHE, "'") for word in distinct] if APOSTROPHE in text else distinct)
     return found

@@ -1,0 +1,1 @@
+"""Measures moodbayes beside its peers. Each module is a command."""
