@@ -102,7 +102,7 @@ def test_the_first_telling_byte_may_come_late(saved, encoding, text):
     content = "label,text\n" + "positive,just some plain words\n" * 20_000 + f"positive,{text}\n"
     read = read_labelled(saved(content.encode(encoding)), ReadOptions())
     assert read.texts[-1] == text
-    assert ("--encoding" in read.notes[0]) == (encoding != "utf-8")
+    assert ("--encoding" in str(read.notes[0])) == (encoding != "utf-8")
 
 
 def test_the_encoding_flag_wins(saved):
@@ -146,7 +146,7 @@ def test_a_single_column(saved):
 def test_label_flag_overrides_a_label_column_and_says_so(saved):
     read = read_labelled(saved("label,text\nbad,fine\n"), ReadOptions(label="positive"))
     assert (read.labels, read.texts) == (["positive"], ["fine"])
-    assert any("ignored" in note for note in read.notes)
+    assert any("ignored" in str(note) for note in read.notes)
 
 
 def test_columns_by_flag(saved):
@@ -196,8 +196,8 @@ def test_ambiguous_numbers_ask_for_a_scheme(saved, numbers):
         ("label,text\ngood,a\n", {"encoding": "hex"}, "--encoding 'hex' is unknown"),
         ("label,text\ngood,a\n", {"label": "neutral", "label_column": "1"}, "contradict"),
         (CHINESE.encode("gbk"), {"encoding": "utf-8"}, "not valid utf-8"),
-        ("label,text\ngood,a\n\nhmm,b\ngood,\n,c\ngood,d,e\n", {}, "row 4 .*'hmm'; row 5 .*; row 6 .*; row 7 has 3"),
-        ("label,text\n" + "hmm,a\n" * 9, {}, "row 6 has the unknown label 'hmm'; and 4 more"),
+        ("label,text\ngood,a\n\nhmm,b\ngood,\n,c\ngood,d,e\n", {}, "row 4 .*'hmm', row 5 .*, row 6 .*, row 7 has 3"),
+        ("label,text\n" + "hmm,a\n" * 9, {}, "row 6 has the unknown label 'hmm', and 4 more"),
         ("label,text\n0,a\n1,b\n7,c\n", {}, "row 4 has the unknown label '7'"),
         ("label,text\ngood,a\n5,b\n", {}, "row 3 has the unknown label '5'"),
         ('label,text\ngood,a\ngood,"cut sho', {}, "row 3 has a quote"),

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+from moodbayes.errors import Phrase
 from moodbayes.files import limits
 from moodbayes.files.errors import ContentError
 from moodbayes.files.guard import GUARD, unguarded
@@ -45,7 +46,7 @@ def read_delimited(lines: Lines, options: ReadOptions, *, named_as_table: bool, 
     if (named_as_table or has_single_header) and _is_quoted(lines, _NO_DELIMITER):
         return Table(numbered([_NO_DELIMITER.join(cells)] for cells in _parsed(lines, _NO_DELIMITER)))
     texts = ([line.rstrip("\r\n")] if line.strip(BLANK + _DELIMITERS) else [] for line in lines)
-    return Table(numbered(texts), notes=["Read as one text a line."])
+    return Table(numbered(texts), notes=[Phrase("Read as one text a line.")])
 
 
 def _split_at_tabs(lines: Lines) -> Iterator[list[str]]:
@@ -106,7 +107,9 @@ def _parsed(lines: Iterable[str], delimiter: str, *, spaced: bool = False) -> It
             number += 1
             yield unguarded(cells) if GUARD in "".join(cells) else cells
     except csv.Error as error:
-        cause = "a quote that does not wrap a whole cell; double any quote inside a quoted cell"
+        fault = Phrase("has a quote that does not wrap a whole cell; double any quote inside a quoted cell")
         if "limit" in str(error):
-            cause = f"a quote that never closes, or a text longer than {limits.MAX_TEXT_LENGTH:,} characters"
-        raise ContentError(f"row {number + 1} has {cause}") from None
+            fault = Phrase(
+                "has a quote that never closes, or a text longer than {most:,} characters", most=limits.MAX_TEXT_LENGTH
+            )
+        raise ContentError("row {number} {fault}", number=number + 1, fault=fault) from None

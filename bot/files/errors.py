@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
 
-from moodbayes.errors import MoodbayesError
+from moodbayes.errors import Phrase, RefusalError
 
 SHOWN = 5  # How many items of a list a message spells out.
 
 
-class FileError(MoodbayesError):
+class FileError(RefusalError):
     """A file cannot be read or written. The message names the file, the cause and any flag that settles it."""
 
 
-class ContentError(Exception):
+class ContentError(RefusalError):
     """The cause of a `FileError`, raised where the file's name is not known."""
 
 
@@ -21,10 +22,9 @@ class ContentError(Exception):
 def naming(path: Path) -> Iterator[None]:
     try:
         yield
-    except ContentError as error:
-        raise FileError(f"{path.name}: {error}.") from None
-    except OSError as error:
-        raise FileError(f"{path.name}: {error.strerror or error}.") from error
+    except (ContentError, OSError) as error:
+        cause = (error.strerror or str(error)) if isinstance(error, OSError) else error
+        raise FileError("{file}: {cause}.", file=path.name, cause=cause) from None
 
 
 def quoted(cell: str) -> str:
@@ -32,6 +32,7 @@ def quoted(cell: str) -> str:
     return repr(cell if len(cell) <= 30 else cell[:29] + "…")
 
 
-def first_few(items: Sequence[str], separator: str = ", ", total: int | None = None) -> str:
+def first_few(items: Sequence[str | Phrase], total: int | None = None) -> str | Phrase:
+    shown = reduce(lambda first, then: Phrase("{first}, {then}", first=first, then=then), items[:SHOWN])
     more = (total or len(items)) - SHOWN
-    return separator.join(items[:SHOWN]) + (f"{separator}and {more:,} more" if more > 0 else "")
+    return Phrase("{shown}, and {more:,} more", shown=shown, more=more) if more > 0 else shown

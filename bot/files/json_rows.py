@@ -31,7 +31,7 @@ def _array(lines: Lines) -> _Objects:
     whole = lines.start(limits.MAX_JSON_ARRAY_LENGTH + 1)
     if len(whole) > limits.MAX_JSON_ARRAY_LENGTH:
         raise ContentError(
-            f"a JSON array may be {limits.MAX_JSON_ARRAY_LENGTH >> 20} MB at most; save it as JSON Lines"
+            "a JSON array may be {most} MB at most; save it as JSON Lines", most=limits.MAX_JSON_ARRAY_LENGTH >> 20
         )
     items = _loaded(whole, 1)
     assert isinstance(items, list)
@@ -50,13 +50,17 @@ def _loaded(source: str, line: int) -> object:
         raise _too_deep(line) from None
     except ValueError as error:
         line += getattr(error, "lineno", 1) - 1
-        raise ContentError(f"line {line} is not valid JSON; each line must be one whole object") from None
+        raise ContentError("line {line} is not valid JSON; each line must be one whole object", line=line) from None
 
 
 def _checked(objects: Iterable[object]) -> Iterator[dict[str, object]]:
     for number, row in enumerate(objects, 1):
         if not isinstance(row, dict):
-            raise ContentError(f'row {number} is not an object such as {{"text": "…", "label": "positive"}}')
+            raise ContentError(
+                "row {number} is not an object such as {example}",
+                number=number,
+                example='{"text": "…", "label": "positive"}',
+            )
         yield row
 
 
@@ -69,7 +73,9 @@ def _cell(value: object, number: int) -> str:
     try:
         cell.encode()
     except UnicodeEncodeError:
-        raise ContentError(f"row {number} has half of a character, a lone \\ud800 to \\udfff escape") from None
+        raise ContentError(
+            "row {number} has half of a character, a lone escape from D800 to DFFF", number=number
+        ) from None
     return cell
 
 
@@ -81,4 +87,6 @@ def _nests_past(value: object, depth: int) -> bool:
 
 
 def _too_deep(number: int) -> ContentError:
-    return ContentError(f"row {number} nests deeper than the limit of {limits.MAX_JSON_DEPTH} levels")
+    return ContentError(
+        "row {number} nests deeper than the limit of {most} levels", number=number, most=limits.MAX_JSON_DEPTH
+    )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from moodbayes.errors import Phrase
 from moodbayes.files.errors import ContentError, first_few, quoted
 from moodbayes.files.names import LABEL_NAMES, LESSER_LABEL_NAMES, TEXT_NAMES, find_header, plain
 from moodbayes.files.options import ReadOptions
@@ -18,7 +19,7 @@ class Layout:
     label: int | None
     records: Iterator[Record]  # The rows below the header.
     drops_extra_cells: bool
-    notes: list[str]
+    notes: list[Phrase]
 
 
 def find_layout(table: Table, options: ReadOptions, *, needs_labels: bool) -> Layout:
@@ -31,9 +32,10 @@ def find_layout(table: Table, options: ReadOptions, *, needs_labels: bool) -> La
     if header is None and (position := _header_position(head, options)) is not None:
         (number, header), head = head[position], head[position + 1 :]
         header += [""] * (widest - len(header) if table.is_sheet else 0)
-        notes.append(f"Row {number} is the header" + ("; what stands above it was skipped." if position else "."))
+        notes.append(Phrase("Row {number} is the header.", number=number))
+        notes += [Phrase("What stands above it was skipped.")] if position else []
     elif header is None and widest > 1:
-        notes.append("No row was taken as a header.")
+        notes.append(Phrase("No row was taken as a header."))
     rows = [cells for _, cells in head]
     names = header or [""] * (widest if table.is_sheet else usual_width(head))
     columns = [[cells[index] for cells in rows if filled(cells[index : index + 1])] for index in range(len(names))]
@@ -45,16 +47,16 @@ def find_layout(table: Table, options: ReadOptions, *, needs_labels: bool) -> La
         if label is None:
             label = _label_by_content(names, columns, text)
     elif options.label and LABEL_NAMES & set(map(plain, names)):
-        notes.append(f"Its own labels were ignored: --label makes every row {options.label}.")
+        notes.append(Phrase("Its own labels were ignored: --label makes every row {label}.", label=options.label))
     if text is None:
         text = _text_by_elimination(names, columns, label)
     if text == label:
         raise ContentError("it needs a column of texts and another of labels; see --text-column and --label-column")
 
     if len(names) > 1:
-        notes.append(f"Texts are from column {_title(names, text)}.")
+        notes.append(Phrase("Texts are from column {column}.", column=_title(names, text)))
     if label is not None:
-        notes.append(f"Labels are from column {_title(names, label)}.")
+        notes.append(Phrase("Labels are from column {column}.", column=_title(names, label)))
     made_up = ["text" if index == text else f"column {index + 1}" for index in range(len(names))]
     return Layout(header or made_up, text, label, chain(head, table.records), table.is_sheet and needs_labels, notes)
 
@@ -91,11 +93,18 @@ def _chosen(names: list[str], wanted: str | None, flag: str, *usual: frozenset[s
     for accepted in usual if wanted is None else [frozenset({plain(wanted)} - {""})]:
         matches = [index for index, name in enumerate(names) if plain(name) in accepted]
         if len(matches) > 1:
-            raise ContentError(f"several columns fit: {_titles(names, matches)}; choose one with {flag}")
+            raise ContentError(
+                "several columns fit: {columns}; choose one with {flag}", columns=_titles(names, matches), flag=flag
+            )
         if matches:
             return matches[0]
     if wanted is not None:
-        raise ContentError(f"it has no column {quoted(wanted)}; {flag} takes one of {_titles(names)}")
+        raise ContentError(
+            "it has no column {name}; {flag} takes one of {columns}",
+            name=quoted(wanted),
+            flag=flag,
+            columns=_titles(names),
+        )
     return None
 
 
@@ -108,9 +117,11 @@ def _label_by_content(names: list[str], columns: list[list[str]], text: int | No
     if not fitting and not any(names) and sum(map(bool, columns)) == 2:
         fitting = [index for index in others if _are_numeric_labels(columns[index])]
     if len(fitting) != 1:
+        unclear = ContentError("no column is clearly the labels; give every row one label with --label")
+        if len(names) == 1:
+            raise unclear
         raise ContentError(
-            "no column is clearly the labels; give every row one label with --label"
-            + (f", or choose one of {_titles(names)} with --label-column" if len(names) > 1 else "")
+            "{cause}, or choose one of {columns} with --label-column", cause=unclear, columns=_titles(names)
         )
     return fitting[0]
 
@@ -127,10 +138,12 @@ def _text_by_elimination(names: list[str], columns: list[list[str]], label: int 
     if len(fitting) > 1:
         fitting = [index for index in fitting if not all(map(evident_label, columns[index]))]
     if len(fitting) != 1:
-        raise ContentError(
-            f"no column is clearly the texts; choose one of {_titles(names)} with --text-column"
-            + ("" if any(names) else ", or name the file .txt if each line is one text")
+        unclear = ContentError(
+            "no column is clearly the texts; choose one of {columns} with --text-column", columns=_titles(names)
         )
+        if any(names):
+            raise unclear
+        raise ContentError("{cause}, or name the file .txt if each line is one text", cause=unclear)
     return fitting[0]
 
 
@@ -138,5 +151,5 @@ def _title(names: list[str], index: int) -> str:
     return f"{index + 1} ({quoted(names[index])})" if names[index] else str(index + 1)
 
 
-def _titles(names: list[str], indices: list[int] | None = None) -> str:
+def _titles(names: list[str], indices: list[int] | None = None) -> str | Phrase:
     return first_few([_title(names, index) for index in indices or range(len(names))])

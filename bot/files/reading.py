@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from moodbayes.errors import Phrase
 from moodbayes.files import limits
 from moodbayes.files.delimited import read_delimited
 from moodbayes.files.errors import SHOWN, ContentError, first_few, naming, quoted
@@ -32,7 +33,7 @@ _MAX_SPELLINGS = 1_000
 class LabelledTexts:
     texts: list[str]
     labels: list[Label]
-    notes: list[str]
+    notes: list[Phrase]
 
 
 class Row(NamedTuple):
@@ -45,7 +46,7 @@ class Rows:
     """A file's rows, each as wide as `header`. Loop once: they are read as they are asked for."""
 
     header: list[str]
-    notes: list[str]
+    notes: list[Phrase]
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self._rows = self._read(path, options)
@@ -60,7 +61,7 @@ class Rows:
             yield Row(0, "", layout.header)  # Pausing here lets the generator own the open file.
             for number, cells in layout.records:
                 if fault := _fit_to(layout, cells):
-                    raise ContentError(f"row {number} {fault}")
+                    raise ContentError("row {number} {fault}", number=number, fault=fault)
                 yield Row(number, cells[layout.text], cells)
 
 
@@ -74,12 +75,12 @@ def read_labelled(path: Path, options: ReadOptions) -> LabelledTexts:
     texts: list[str] = []
     spellings: list[str] = []
     numbers: list[int] = []
-    faults: list[tuple[int, str]] = []
+    faults: list[tuple[int, Phrase]] = []
     with _laid_out(path, options, needs_labels=options.label is None) as layout:
         if options.label and options.label_column:
             raise ContentError("--label and --label-column contradict each other; give one")
         for number, cells in layout.records:
-            if fault := _fit_to(layout, cells) or ("" if cells[layout.text] else "has no text"):
+            if fault := _fit_to(layout, cells) or (None if cells[layout.text] else Phrase("has no text")):
                 faults.append((number, fault))
             elif layout.label is None:
                 texts.append(cells[layout.text])
@@ -120,7 +121,10 @@ def _table(path: Path, options: ReadOptions, *, needs_labels: bool) -> Iterator[
         lines = Lines(file, encoding)
         notes = []
         if not options.encoding and not encoding.startswith(("utf", "ascii")):
-            notes = [f"Read as {encoding}; if {quoted(lines.first_beyond_ascii())} looks wrong, use --encoding."]
+            sample = quoted(lines.first_beyond_ascii())
+            notes = [
+                Phrase("Read as {encoding}; if {sample} looks wrong, use --encoding.", encoding=encoding, sample=sample)
+            ]
         if looks_like_json(lines, named_as_json=suffix in {".json", ".jsonl", ".ndjson"}):
             table = read_json(lines)
         else:
@@ -129,16 +133,20 @@ def _table(path: Path, options: ReadOptions, *, needs_labels: bool) -> Iterator[
         yield table
 
 
-def _fit_to(layout: Layout, cells: list[str]) -> str:
+def _fit_to(layout: Layout, cells: list[str]) -> Phrase | None:
     """Bring a row to the header's width, in place, and say what is wrong with it, if anything."""
     width = len(layout.header)
     if len(cells) != width:
         if filled(cells[width:]) and not layout.drops_extra_cells:
-            return f"has {len(cells)} cells, not {width} (quote a text that holds the separator, or name each column)"
+            return Phrase(
+                "has {found} cells, not {width} (quote a text that holds the separator, or name each column)",
+                found=len(cells),
+                width=width,
+            )
         cells[:] = cells[:width] + [""] * (width - len(cells))
     if len(cells[layout.text]) > limits.MAX_TEXT_LENGTH:
-        return f"has a text longer than {limits.MAX_TEXT_LENGTH:,} characters"
-    return ""
+        return Phrase("has a text longer than {most:,} characters", most=limits.MAX_TEXT_LENGTH)
+    return None
 
 
 def _is_header(cells: list[str], layout: Layout) -> bool:
@@ -147,7 +155,7 @@ def _is_header(cells: list[str], layout: Layout) -> bool:
 
 
 def _labels(
-    spellings: list[str], numbers: list[int], faults: list[tuple[int, str]], layout: Layout, scheme: str | None
+    spellings: list[str], numbers: list[int], faults: list[tuple[int, Phrase]], layout: Layout, scheme: str | None
 ) -> list[Label]:
     if scheme is None and layout.label is not None and plain(layout.header[layout.label]) in STAR_NAMES:
         scheme = "stars"
@@ -159,14 +167,23 @@ def _labels(
     return [meanings[cell] for cell in spellings]
 
 
-def _raise_for(faults: list[tuple[int, str]], unknown: list[tuple[int, str]]) -> None:
+def _raise_for(faults: list[tuple[int, Phrase]], unknown: list[tuple[int, str]]) -> None:
     if not faults and not unknown:
         return
     bad_labels = (
-        (n, f"has the unknown label {quoted(cell)}" if cell.strip() else "has no label") for n, cell in unknown
+        (
+            number,
+            Phrase("has the unknown label {label}", label=quoted(cell)) if cell.strip() else Phrase("has no label"),
+        )
+        for number, cell in unknown
     )
-    shown = [f"row {number} {fault}" for number, fault in islice(merge(faults, bad_labels), SHOWN)]
-    advice = (
-        ". Labels are positive, neutral or negative, stars, or the numbers of one --scheme; see also --label-column"
+    in_order = islice(merge(faults, bad_labels, key=lambda fault: fault[0]), SHOWN)
+    shown = [Phrase("row {number} {fault}", number=number, fault=fault) for number, fault in in_order]
+    rows = first_few(shown, len(faults) + len(unknown))
+    if not unknown:
+        raise ContentError("{rows}", rows=rows)
+    raise ContentError(
+        "{rows}. Labels are positive, neutral or negative, stars, or the numbers of one --scheme; "
+        "see also --label-column",
+        rows=rows,
     )
-    raise ContentError(first_few(shown, "; ", len(faults) + len(unknown)) + (advice if unknown else ""))

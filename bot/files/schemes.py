@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from moodbayes.errors import Phrase
 from moodbayes.files.errors import ContentError, quoted
 
 if TYPE_CHECKING:
@@ -50,10 +51,12 @@ def evident_label(cell: str) -> Label | None:
     return parse_label(cell)
 
 
-def interpret(counts: Mapping[str, int], scheme: str | None) -> tuple[dict[str, Label], list[str]]:
+def interpret(counts: Mapping[str, int], scheme: str | None) -> tuple[dict[str, Label], list[Phrase]]:
     """The meaning of each spelling in a column, given how often it occurs, and notes. Bad ones are left out."""
     if scheme is not None and scheme not in SCHEMES:
-        raise ContentError(f"--scheme {quoted(scheme)} is unknown; use one of {', '.join(SCHEMES)}")
+        raise ContentError(
+            "--scheme {name} is unknown; use one of {schemes}", name=quoted(scheme), schemes=", ".join(SCHEMES)
+        )
     meanings = {cell: label for cell in counts if (label := evident_label(cell))}
     numbers = {cell: number for cell in counts if (number := number_in(cell)) is not None}
     if not numbers or (meanings and scheme is None):  # A number among words is more likely a slip than a scheme.
@@ -63,7 +66,7 @@ def interpret(counts: Mapping[str, int], scheme: str | None) -> tuple[dict[str, 
         rows[number] += counts[cell]
     scheme = scheme or _evident_scheme(rows)
     meanings |= {cell: _MEANINGS[scheme][number] for cell, number in numbers.items() if number in _MEANINGS[scheme]}
-    return meanings, [f"Labels follow the scheme {_described(scheme)}."]
+    return meanings, [Phrase("Labels follow the scheme {scheme}.", scheme=_described(scheme))]
 
 
 def _evident_scheme(rows: Counter[int]) -> str:
@@ -76,8 +79,9 @@ def _evident_scheme(rows: Counter[int]) -> str:
         return "stars"
     if fitting := [scheme for scheme in SCHEMES if found <= _MEANINGS[scheme].keys()]:
         raise ContentError(
-            f"the labels {', '.join(map(str, sorted(found)))} could mean different things; "
-            f"choose with --scheme: {' or '.join(map(_described, fitting))}"
+            "the labels {found} could mean different things; choose with --scheme: {schemes}",
+            found=", ".join(map(str, sorted(found))),
+            schemes=" / ".join(map(_described, fitting)),
         )
     # No scheme holds them all, so the reading fails; the nearest one points at the odd rows.
     return max(SCHEMES, key=lambda scheme: sum(rows[number] for number in _MEANINGS[scheme]))

@@ -36,7 +36,7 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 
 def _check_size(size: int) -> None:
     if size > limits.MAX_FILE_BYTES:
-        raise ContentError(f"it is larger than the limit of {limits.MAX_FILE_BYTES >> 20} MB; split it")
+        raise ContentError("it is larger than the limit of {most} MB; split it", most=limits.MAX_FILE_BYTES >> 20)
 
 
 def detect_encoding(file: BinaryIO) -> str:
@@ -62,13 +62,17 @@ class Lines:
         try:
             self._text = io.TextIOWrapper(file, encoding, newline="")
         except (LookupError, ValueError):
-            raise ContentError(f"--encoding {quoted(encoding)} is unknown; try utf-8, gb18030 or big5") from None
+            raise ContentError(
+                "--encoding {name} is unknown; try utf-8, gb18030 or big5", name=quoted(encoding)
+            ) from None
 
     def __iter__(self) -> Iterator[str]:
         with self._from_the_top():
             for number, line in enumerate(iter(partial(self._text.readline, limits.MAX_LINE_LENGTH + 1), ""), 1):
                 if len(line) > limits.MAX_LINE_LENGTH:
-                    raise ContentError(f"line {number} is longer than {limits.MAX_LINE_LENGTH:,} characters")
+                    raise ContentError(
+                        "line {number} is longer than {most:,} characters", number=number, most=limits.MAX_LINE_LENGTH
+                    )
                 yield line if number > 1 else line.lstrip("\ufeff")
 
     def start(self, length: int) -> str:
@@ -88,5 +92,6 @@ class Lines:
             yield
         except UnicodeError:
             raise ContentError(
-                f"part of it is not valid {self._text.encoding}; save it as UTF-8 or name its encoding with --encoding"
+                "part of it is not valid {encoding}; save it as UTF-8 or name its encoding with --encoding",
+                encoding=self._text.encoding,
             ) from None

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from moodbayes.errors import Phrase
 from moodbayes.files import limits
 from moodbayes.files.errors import ContentError
 
@@ -18,21 +19,21 @@ class Table:
     records: Iterator[Record]
     header: list[str] | None = None  # Given only by a format that keeps it apart from the rows.
     is_sheet: bool = False  # A cell outside the header is then a remark, not a text split by mistake.
-    notes: list[str] = field(default_factory=list)
+    notes: list[Phrase] = field(default_factory=list)
 
 
 def numbered(rows: Iterable[list[str]]) -> Iterator[Record]:
     """Number rows as a spreadsheet shows them, and leave out the empty ones."""
     for number, cells in enumerate(rows, 1):
         if number > limits.MAX_ROWS:
-            raise ContentError(f"it has more than the limit of {limits.MAX_ROWS:,} rows; split it")
+            raise ContentError("it has more than the limit of {most:,} rows; split it", most=limits.MAX_ROWS)
         if "".join(cells).strip(BLANK):
             yield number, cells
 
 
 def check_width(width: int) -> None:
     if width > limits.MAX_COLUMNS:
-        raise ContentError(f"it has more than the limit of {limits.MAX_COLUMNS:,} columns")
+        raise ContentError("it has more than the limit of {most:,} columns", most=limits.MAX_COLUMNS)
 
 
 def filled(cells: list[str]) -> int:

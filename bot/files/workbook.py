@@ -12,6 +12,7 @@ from typing import IO, Any, BinaryIO
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
 
+from moodbayes.errors import Phrase
 from moodbayes.files import limits
 from moodbayes.files.errors import ContentError, first_few, quoted
 from moodbayes.files.names import find_header
@@ -31,7 +32,7 @@ def read_workbook(file: BinaryIO, options: ReadOptions) -> Table:
         _check_unpacked_size(file)
         sheets = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False).worksheets
     sheet = _named_sheet(sheets, options.sheet) if options.sheet else _evident_sheet(sheets, options)
-    notes = [f"Read the sheet {quoted(sheet.title)}."] if len(sheets) > 1 else []
+    notes = [Phrase("Read the sheet {name}.", name=quoted(sheet.title))] if len(sheets) > 1 else []
     return Table(numbered(_rows(sheet)), is_sheet=True, notes=notes)
 
 
@@ -52,8 +53,10 @@ def _check_unpacked_size(file: BinaryIO) -> None:
     overpacked = sum(part.file_size for part in parts if part.file_size > part.compress_size * limits.MAX_PACKING_RATIO)
     if unpacked > limits.MAX_UNPACKED_BYTES or overpacked > _HARMLESS_BYTES:
         raise ContentError(
-            f"it unpacks to {unpacked >> 20:,} MB, past the limit of {limits.MAX_UNPACKED_BYTES >> 20} MB "
-            f"or {limits.MAX_PACKING_RATIO} times the packed size; save it as CSV"
+            "it unpacks to {size:,} MB, past the limit of {most} MB or {ratio} times the packed size; save it as CSV",
+            size=unpacked >> 20,
+            most=limits.MAX_UNPACKED_BYTES >> 20,
+            ratio=limits.MAX_PACKING_RATIO,
         )
 
 
@@ -61,7 +64,9 @@ def _named_sheet(sheets: Sequence[Any], wanted: str) -> Any:
     by_name = {str(number): sheet for number, sheet in enumerate(sheets, 1)}
     by_name |= {sheet.title.strip().casefold(): sheet for sheet in sheets}
     if (name := wanted.strip().casefold()) not in by_name:
-        raise ContentError(f"it has no sheet {quoted(wanted)}; --sheet takes one of {_titles(sheets)}")
+        raise ContentError(
+            "it has no sheet {name}; --sheet takes one of {sheets}", name=quoted(wanted), sheets=_titles(sheets)
+        )
     return by_name[name]
 
 
@@ -76,12 +81,12 @@ def _evident_sheet(sheets: Sequence[Any], options: ReadOptions) -> Any:
     if not used:
         raise ContentError("it is empty")
     if len(headed or used) > 1:
-        raise ContentError(f"it has several sheets; choose one of {_titles(used)} with --sheet")
+        raise ContentError("it has several sheets; choose one of {sheets} with --sheet", sheets=_titles(used))
     return (headed or used)[0]
 
 
-def _titles(sheets: Sequence[Any]) -> str:
-    return first_few([quoted(sheet.title) for sheet in sheets])
+def _titles(sheets: Sequence[Any]) -> str | Phrase:
+    return first_few([quoted(sheet.title) for sheet in sheets] or [""])
 
 
 def _rows(sheet: Any) -> Iterator[list[str]]:
@@ -91,7 +96,9 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
         for values in sheet.iter_rows(values_only=True):
             seen += len(values)
             if seen > limits.MAX_SHEET_CELLS:
-                raise ContentError(f"it has more than the limit of {limits.MAX_SHEET_CELLS:,} cells; save it as CSV")
+                raise ContentError(
+                    "it has more than the limit of {most:,} cells; save it as CSV", most=limits.MAX_SHEET_CELLS
+                )
             cells = ["" if value is None else _shown(value) for value in values]
             while cells and not cells[-1]:
                 cells.pop()
@@ -110,7 +117,7 @@ def write_workbook(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequen
     try:
         for number, row in enumerate(chain([header], rows), 1):
             if number > _EXCEL_ROWS:
-                raise ContentError(f"a sheet holds {_EXCEL_ROWS:,} rows at most; write a .csv file instead")
+                raise ContentError("a sheet holds {most:,} rows at most; write a .csv file instead", most=_EXCEL_ROWS)
             sheet.append([_text_cell(sheet, cell, number) if isinstance(cell, str) else cell for cell in row])
     finally:
         book.save(file)  # Also after a failure: only saving removes openpyxl's temporary copy of the texts.
@@ -120,7 +127,7 @@ def _text_cell(sheet: Any, text: str, number: int) -> object:
     escaped = _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
     escaped.encode()  # A lone surrogate must fail here, not leave broken XML.
     if len(escaped) > _EXCEL_CELL_LENGTH:
-        raise ContentError(f"row {number} has a cell too long for Excel; write a .csv file instead")
+        raise ContentError("row {number} has a cell too long for Excel; write a .csv file instead", number=number)
     cell = WriteOnlyCell(sheet, escaped)
     cell.data_type = "s"
     return cell

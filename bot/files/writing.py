@@ -41,7 +41,7 @@ def write_rows(path: Path, header: Sequence[str], rows: Iterable[Cells]) -> int:
                 os.fsync(descriptor)
             Path(name).replace(target)
         except UnicodeEncodeError:
-            raise ContentError(f"row {written + 1} holds text that is not valid Unicode") from None
+            raise ContentError("row {number} holds text that is not valid Unicode", number=written + 1) from None
         finally:
             Path(name).unlink(missing_ok=True)
     return written

@@ -7,20 +7,18 @@ from contextlib import suppress
 from telegram import Bot, Update
 from telegram.error import ChatMigrated, Forbidden, TelegramError
 
-from moodbayes.errors import MoodbayesError, RefusalError
+from moodbayes.errors import Phrase, RefusalError
 from moodbayes.handlers.lanes import Lanes
 from moodbayes.handlers.request import Request
 from moodbayes.handlers.routing import Route
 from moodbayes.handlers.runtime import Runtime
-from moodbayes.locales import translatable
-from moodbayes.replies.parts import clipped
 from moodbayes.services import chats
 from moodbayes.storage.errors import AlreadyAppliedError, StorageError
 
 logger = logging.getLogger("moodbayes")
-_REPEATED = translatable("I had already done that, so nothing changed.")
-_NOT_SAVED = translatable("I can't use my database just now, so nothing was saved. Please try again later.")
-_FAILED = translatable("Something went wrong on my side. Please try again.")
+_REPEATED = Phrase("I had already done that, so nothing changed.")
+_NOT_SAVED = Phrase("I can't use my database just now, so nothing was saved. Please try again later.")
+_FAILED = Phrase("Something went wrong on my side. Please try again.")
 
 
 class Dispatcher:
@@ -53,10 +51,7 @@ class Dispatcher:
                 return "refused"
             await route.handle(request)
         except RefusalError as refusal:
-            await _notify(request, route, refusal.template, **refusal.values)
-            return "refused"
-        except MoodbayesError as error:
-            await _notify(request, route, "{problem}", problem=clipped(str(error), 1500))
+            await _notify(request, route, refusal)
             return "refused"
         except AlreadyAppliedError:
             await _notify(request, route, _REPEATED)
@@ -93,7 +88,7 @@ class Dispatcher:
         return answer == "yes"
 
 
-async def _notify(request: Request, route: Route, template: str, /, **values: object) -> None:
+async def _notify(request: Request, route: Route, phrase: Phrase) -> None:
     if route.kind == "request":
         with suppress(TelegramError):
-            await request.tell(template, **values)
+            await request.tell(phrase)

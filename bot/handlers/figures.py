@@ -94,6 +94,6 @@ def _ranking_options(arguments: str) -> tuple[Label | None, int, bool]:
             number = int(word)
         elif not (label := parse_label(word)):
             raise RefusalError(
-                "After /features you can put a label, a number up to {most}, and the word chart.", {"most": _MOST_TERMS}
+                "After /features you can put a label, a number up to {most}, and the word chart.", most=_MOST_TERMS
             )
     return label, number, wants_chart

@@ -6,20 +6,21 @@ from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import monotonic
 
 from telegram import Message
 from telegram.constants import FileSizeLimit
 from telegram.error import BadRequest, Forbidden, NetworkError, RetryAfter, TelegramError
 
 from moodbayes.classifier.labels import parse_label
-from moodbayes.errors import RefusalError
+from moodbayes.errors import Phrase, RefusalError
 from moodbayes.files import SCHEMES, ReadOptions
 from moodbayes.handlers.messages import command_in, replied_to, sender_id, topic_of
 from moodbayes.handlers.outbox import Outbox, persist
 from moodbayes.handlers.request import STALE_BUTTON, Request
 from moodbayes.replies import files as replies
 from moodbayes.replies.parts import Reply, button
-from moodbayes.services import exports, uploads
+from moodbayes.services import exports, history, uploads
 from moodbayes.services.people import Actor
 from moodbayes.services.uploads import Upload
 
@@ -78,7 +79,7 @@ async def export(request: Request) -> None:
         except (Forbidden, BadRequest):
             raise RefusalError("I can't write to you. Start a private chat with me, then try again.") from None
     if not request.is_private:
-        await request.tell("I have sent you the file in private.")
+        await request.tell(Phrase("I have sent you the file in private."))
 
 
 async def _use(request: Request, actor: Actor, use: str, upload: Upload) -> Reply:
@@ -88,7 +89,13 @@ async def _use(request: Request, actor: Actor, use: str, upload: Upload) -> Repl
     if use == "classify":
         await _send(request.outbox, await runtime.serve_apart(uploads.classify, scope, upload), Reply(""))
         return Reply(t("✅ I have added a verdict to every row, and kept nothing."))
-    return replies.imported(t, await runtime.serve_apart(uploads.train, scope, actor, upload, request.receipt))
+    began = monotonic()
+    done = await runtime.serve_apart(uploads.train, scope, actor, upload, request.receipt)
+    if done.lesson_id and runtime.withdrawals.since(began, actor.id):
+        with suppress(RefusalError):  # /forgetme may have come just late enough to remove it already.
+            await runtime.write(history.undo, [scope], actor, done.lesson_id)
+        raise RefusalError("You opted out or asked to be forgotten meanwhile, so I kept nothing of that file.")
+    return replies.imported(t, done)
 
 
 async def _with_progress(request: Request, upload: Upload, work: Awaitable[Reply]) -> None:
@@ -139,7 +146,7 @@ def _options(caption: str) -> ReadOptions:
     if not known or ("label" in given and not label):
         raise RefusalError(
             "A caption takes --label, --text-column, --label-column, --encoding, --sheet, and --scheme ({schemes}).",
-            {"schemes": ", ".join(SCHEMES)},
+            schemes=", ".join(SCHEMES),
         )
     return ReadOptions(**given | {"label": label})
 

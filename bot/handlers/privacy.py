@@ -2,15 +2,14 @@
 
 from telegram import User
 
-from moodbayes.errors import RefusalError
+from moodbayes.errors import Phrase, RefusalError
 from moodbayes.handlers.request import Request
-from moodbayes.locales import translatable
 from moodbayes.replies import privacy as replies
 from moodbayes.services import privacy
 
 _CHOICES = {
-    "optout": translatable("You have opted out. I won't tally, keep or learn your messages."),
-    "optin": translatable("You have opted back in."),
+    "optout": Phrase("You have opted out. I won't tally, keep or learn your messages."),
+    "optin": Phrase("You have opted back in."),
 }
 
 

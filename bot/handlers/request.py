@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import TypeVar
 
+from markupsafe import escape
 from telegram import Bot, Chat, Message, Update, User
 from telegram.error import NetworkError, RetryAfter, TelegramError
 
-from moodbayes.errors import RefusalError
+from moodbayes.errors import Phrase, RefusalError
 from moodbayes.handlers.messages import sender_id, topic_of
 from moodbayes.handlers.outbox import Outbox, already_shows
 from moodbayes.handlers.runtime import Runtime
@@ -23,6 +24,7 @@ Choice = TypeVar("Choice", bound=str)
 STALE_BUTTON = translatable("That button no longer works.")
 LAYERS = ("chat", "shared")
 _TOAST_LENGTH = 200
+_NOTICE_LENGTH = 1500
 
 
 @dataclass(slots=True)
@@ -121,12 +123,12 @@ class Request:
             with suppress(TelegramError):  # It expires within seconds, and the work counts regardless.
                 await self.update.callback_query.answer(text and clipped(text, _TOAST_LENGTH), show_alert=bool(text))
 
-    async def tell(self, template: str, /, **values: object) -> None:
+    async def tell(self, phrase: Phrase) -> None:
         """A short notice: a pop-up for a button, otherwise a reply."""
         if self.update.callback_query and not self._toasted:
-            await self.toast(self.t.plain(template, **values))
+            await self.toast(self.t.worded(phrase))
         else:
-            await self.say(self.t(template, **values))
+            await self.say(escape(clipped(self.t.worded(phrase), _NOTICE_LENGTH)))
 
     def choice(self, index: int, allowed: Collection[Choice]) -> Choice:
         """One of a button's arguments, which anyone can forge."""

@@ -107,7 +107,7 @@ def _submit(loop: asyncio.AbstractEventLoop, job: Callable[[], T]) -> asyncio.Fu
 
 def _give_way() -> None:
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(5)
 
 
 def _with_core(settings: Settings, service: Callable[Concatenate[Core, P], T], *args: P.args, **kwargs: P.kwargs) -> T:

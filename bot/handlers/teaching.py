@@ -3,16 +3,15 @@
 from typing import get_args
 
 from moodbayes.classifier.labels import LABELS, Label, parse_label
-from moodbayes.errors import RefusalError
+from moodbayes.errors import Phrase, RefusalError
 from moodbayes.handlers import subjects
 from moodbayes.handlers.request import Request
-from moodbayes.locales import translatable
 from moodbayes.replies import teaching as replies
 from moodbayes.services import corrections, review
 from moodbayes.services.people import Subject
 from moodbayes.storage.schema import SHARED
 
-_SUGGESTED = translatable("Thanks. Your suggestion and its text are kept for a while, for an admin to /review.")
+_SUGGESTED = Phrase("Thanks. Your suggestion and its text are kept for a while, for an admin to /review.")
 
 
 async def feedback(request: Request) -> None:

@@ -9,6 +9,8 @@ from io import BytesIO
 
 from markupsafe import Markup
 
+from moodbayes.errors import Phrase
+
 LANGUAGES = ("en", *sorted(file.name[:-3] for file in files(__name__).iterdir() if file.name.endswith(".po")))
 _COMMAND = re.compile(r"(?<![\w<])/([a-z]+)", re.ASCII)
 
@@ -41,6 +43,11 @@ class Translator:
     def plain(self, template: str, /, **values: object) -> str:
         """For buttons, pop-ups and charts, which take no HTML."""
         return self._renamed(_catalogue(self.language).gettext(template)).format(**values)
+
+    def worded(self, phrase: Phrase) -> str:
+        """As plain text."""
+        values = {name: self.worded(v) if isinstance(v, Phrase) else v for name, v in phrase.values.items()}
+        return self.plain(phrase.template, **values)
 
     def _renamed(self, template: str) -> str:
         """Mention commands by the names that the host gave them."""

@@ -19,7 +19,7 @@ def preview(t: Translator, name: str, found: Preview, *, offer_shared: bool) -> 
             found.size,
             name=inert(clipped(name, 80)),
         ),
-        *(inert(clipped(note, 300)) for note in found.notes),
+        *(inert(clipped(t.worded(note), 300)) for note in found.notes),
     ]
     samples = [
         Markup("{} {}").format(FACES[label] if label else "·", inert(clipped(text, 80)))
@@ -29,7 +29,10 @@ def preview(t: Translator, name: str, found: Preview, *, offer_shared: bool) -> 
     classify = button(t.plain("Add verdicts"), "file", "classify")
     if found.unlabelled_because:
         parts.append(
-            t("I can't train or evaluate with it: {reason}", reason=inert(clipped(found.unlabelled_because, 1000)))
+            t(
+                "I can't train or evaluate with it: {reason}",
+                reason=inert(clipped(t.worded(found.unlabelled_because), 1000)),
+            )
         )
         parts.append(t("To add flags or a label, send the file again with them as its caption."))
         return Reply(lines(*parts), [[classify]])

@@ -84,9 +84,7 @@ def suggest(core: Core, chat_id: int, actor: Actor, subject: Subject, label: Lab
     with core.database.write(receipt) as connection:
         suggestions.save(connection, new)
         if suggestions.number(connection, chat_id, core.kept_since(), suggester_id=new.suggester_id) > most:
-            raise RefusalError(
-                "You have {most} suggestions waiting. Let the admins /review those first.", {"most": most}
-            )
+            raise RefusalError("You have {most} suggestions waiting. Let the admins /review those first.", most=most)
 
 
 def own_messages_only(core: Core, chat_id: int) -> bool:

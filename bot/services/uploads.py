@@ -7,6 +7,7 @@ from pathlib import Path
 
 from moodbayes.classifier.labels import Label
 from moodbayes.classifier.metrics import Report
+from moodbayes.errors import Phrase
 from moodbayes.files import FileError, ReadOptions, read_labelled, read_rows
 from moodbayes.services import evaluation, exports, imports
 from moodbayes.services.core import Core
@@ -20,8 +21,8 @@ class Preview:
     size: int
     samples: list[tuple[str, Label | None]]
     labels: dict[Label, int] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    unlabelled_because: str | None = None
+    notes: list[Phrase] = field(default_factory=list)
+    unlabelled_because: Phrase | None = None
 
 
 @dataclass
@@ -54,7 +55,7 @@ def preview(upload: Upload) -> Preview:
         samples: list[tuple[str, Label | None]] = [(row.text, None) for row in islice(rows, _SAMPLES)]
         if not samples:
             raise
-        return Preview(len(samples) + sum(1 for _ in rows), samples, unlabelled_because=str(error))
+        return Preview(len(samples) + sum(1 for _ in rows), samples, unlabelled_because=error)
     samples = list(islice(zip(read.texts, read.labels, strict=True), _SAMPLES))
     return Preview(len(read.texts), samples, Counter(read.labels), read.notes)
 

@@ -60,7 +60,7 @@ class Explanation:
 
 def must_fit(text: str) -> None:
     if len(text) > MAX_TEXT_LENGTH:
-        raise RefusalError("That text is longer than {most:,} characters.", {"most": MAX_TEXT_LENGTH})
+        raise RefusalError("That text is longer than {most:,} characters.", most=MAX_TEXT_LENGTH)
 
 
 def classify(core: Core, scope: int, texts: Sequence[str]) -> list[Verdict]:

@@ -81,6 +81,27 @@ async def test_long_work_shows_progress_and_does_not_hold_up_the_chat(bot, membe
     assert "4 examples" in status.text and status.buttons == ["Undo"]
 
 
+async def test_forgetme_takes_back_an_import_that_was_still_running(bot, member, monkeypatch):
+    monkeypatch.setattr(files, "_PROGRESS_SECONDS", 0.05)
+    shown = await preview(bot, member, "rows.csv", as_csv(ROWS))
+    with closing(sqlite3.connect(bot.db, timeout=60)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        await member.tap(shown, "Train this chat").reply()
+        member.say("/forgetme confirm")
+        await bot.telegram.confirmed()
+    await bot.idle()
+    assert bot.taught(member.chat) == {}
+    assert bot.rows("SELECT * FROM lessons") == []
+
+
+async def test_the_readers_notes_and_errors_come_in_the_users_language(bot, telegram):
+    person = telegram.person(language_code="zh-hans")
+    assert "第 1 行是表头" in (await preview(bot, person, "rows.csv", as_csv(ROWS))).text
+    bad_row = await preview(bot, person, "rows.csv", as_csv([*ROWS[:2], ("maybe", "third")]))
+    assert "第 4 行的标签 'maybe' 无法识别" in bad_row.text
+    assert (await preview(bot, person, "blank.csv", b"\n")).text == "blank.csv：文件是空的。"
+
+
 async def test_bad_files_are_refused_in_words_and_teach_nothing(bot, telegram, member, monkeypatch):
     bad_row = await preview(bot, member, "rows.csv", as_csv([*ROWS[:2], ("<b>maybe", "third")]))
     assert "Train this chat" not in bad_row.buttons and "<b>maybe" in bad_row.text

@@ -11,7 +11,8 @@ from moodbayes.locales import LANGUAGES
 from tests.conversations.stage import ANGRY_ZH, HAPPY_ZH
 
 # Calls whose leading arguments are catalogue entries, and how many.
-MARKERS = {"t": 1, "plain": 1, "translatable": 1, "RefusalError": 1, "tell": 1, "counted": 2}
+MARKERS = dict.fromkeys(["t", "plain", "translatable", "Phrase", "RefusalError", "ContentError", "FileError"], 1)
+MARKERS["counted"] = 2
 
 
 def templates_in_the_code():
