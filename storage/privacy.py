@@ -27,7 +27,7 @@ def erase_pending(connection: Connection, person_id: int) -> int:
 
 
 def erase_requests(connection: Connection, person_id: int) -> None:
-    connection.execute(delete(inbox).filter_by(sender_id=person_id))
+    connection.execute(delete(inbox).where((inbox.c.sender_id == person_id) | (inbox.c.author_id == person_id)))
 
 
 def erase_pending_in_chat(connection: Connection, chat_id: int) -> None:

@@ -31,9 +31,13 @@ def save(connection: Connection, rows: Sequence[Submission]) -> None:
     upsert(connection, submissions, [row._asdict() for row in rows])
 
 
-def latest(connection: Connection, chat_id: int, since: int, **equal: int) -> Submission | None:
-    """The chat's newest submission whose columns have the given values."""
+def latest(
+    connection: Connection, chat_id: int, since: int, before: int | None = None, **equal: int
+) -> Submission | None:
+    """The chat's newest submission whose columns have the given values, before a message if one is named."""
     query = _SELECT.filter_by(chat_id=chat_id, **equal).where(submissions.c.created_at >= since)
+    if before is not None:
+        query = query.where(submissions.c.message_id < before)
     row = connection.execute(query.order_by(submissions.c.message_id.desc()).limit(1)).first()
     return Submission(*row) if row else None
 

@@ -30,7 +30,7 @@ async def persist(call: Callable[[], Awaitable[T]]) -> T:
         except (RetryAfter, NetworkError) as error:
             if isinstance(error, BadRequest) or attempt == _TRIES:
                 raise
-            await asyncio.sleep(_pause(error, attempt))
+            await asyncio.sleep(pause_after(error, attempt))
     raise AssertionError
 
 
@@ -94,7 +94,7 @@ def _keyboard(reply: Reply) -> InlineKeyboardMarkup | None:
     return InlineKeyboardMarkup(rows) if rows else None
 
 
-def _pause(error: RetryAfter | NetworkError, attempt: int) -> float:
+def pause_after(error: RetryAfter | NetworkError, attempt: int) -> float:
     if not isinstance(error, RetryAfter):
         return float(_FIRST_PAUSE_SECONDS * 2 ** (attempt - 1))
     # The type depends on the host's PTB_TIMEDELTA setting, and reading it warns of that.

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -106,6 +107,7 @@ def _submit(loop: asyncio.AbstractEventLoop, job: Callable[[], T]) -> asyncio.Fu
 
 
 def _give_way() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches workers too, and the bot should get to drain.
     if hasattr(os, "nice"):
         os.nice(5)
 

@@ -40,7 +40,8 @@ async def pointed_at_or_last(request: Request, typed: str) -> Subject:
     # In reply mode the last verdict is on a watched message, which is not kept; an older text would be the wrong one.
     if (await request.runtime.chat(request.chat.id)).mode == "reply":
         raise RefusalError(_NOT_KEPT)
-    return _required(await _recall(request, asker_id=request.sender_id or 0))
+    # A command that is delivered again must not reach a text sent after it.
+    return _required(await _recall(request, asker_id=request.sender_id or 0, before=request.message.message_id))
 
 
 async def under_verdict(request: Request, message_id: int) -> Subject:

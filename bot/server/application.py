@@ -16,7 +16,7 @@ from telegram.ext import ApplicationBuilder
 
 from moodbayes.errors import MoodbayesError
 from moodbayes.handlers.commands import Audience
-from moodbayes.handlers.outbox import _pause, persist
+from moodbayes.handlers.outbox import pause_after, persist
 from moodbayes.handlers.routing import AnyApplication
 from moodbayes.locales import LANGUAGES
 from moodbayes.plugin import SentimentPlugin
@@ -59,7 +59,7 @@ async def insist(call: Callable[[], Awaitable[T]]) -> T:
         except TelegramError as error:
             if (trouble := _trouble(error)) != said:
                 logger.warning("%s Trying again.", said := trouble)
-            await asyncio.sleep(_pause(error, 1) if isinstance(error, RetryAfter) else pause)
+            await asyncio.sleep(pause_after(error, 1) if isinstance(error, RetryAfter) else pause)
             pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
         else:
             if said:

@@ -116,11 +116,11 @@ def remember(
     core.journal.submit(Submission(chat_id, message_id, verdict_message_id, int(time.time()), *kept))
 
 
-def recall(core: Core, chat_id: int, /, **equal: int) -> Submission | None:
+def recall(core: Core, chat_id: int, /, before: int | None = None, **equal: int) -> Submission | None:
     """The newest submission in the chat with this `asker_id`, `message_id` or `verdict_message_id`."""
     core.journal.flush()
     with core.database.read() as connection:
-        found = submissions.latest(connection, chat_id, core.kept_since(), **equal)
+        found = submissions.latest(connection, chat_id, core.kept_since(), before, **equal)
     return found if found and found.text else None
 
 

@@ -204,3 +204,11 @@ async def test_a_running_bot_sees_what_the_command_line_trains(bot, cli, member,
     cli("train", "slang.txt", "--label", "positive", "--chat", member.id)
     assert "Positive" in headline(await bot.ask(member, NONSENSE))
     assert "the command line" in (await bot.ask(member, "/history")).text
+
+
+async def test_a_refused_feedback_delivered_again_does_not_reach_a_later_text(bot, telegram, member):
+    too_early = member.say("/feedback negative")
+    await bot.ask(member, HAPPY)
+    telegram.redeliver(too_early)
+    await bot.idle()
+    assert bot.taught(member.chat) == {}
