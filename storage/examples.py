@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 
-from moodbayes.storage.schema import examples
-from moodbayes.storage.statements import chunks
+from moodbayes.storage.schema import UserText, examples
+from moodbayes.storage.statements import chunks, insert_plainly
 
 
 class Example(NamedTuple):
@@ -23,7 +23,6 @@ _SELECT = select(*(examples.c[name] for name in Example._fields))
 _MATCHING = _SELECT.where(
     examples.c.scope == bindparam("scope"), examples.c.fingerprint.in_(bindparam("prints", expanding=True))
 ).order_by(examples.c.id)
-_INSERT = insert(examples)
 _REVISE = update(examples).where(examples.c.id == bindparam("example_id"))
 
 
@@ -60,21 +59,13 @@ def active_total(connection: Connection) -> int:
 
 
 def add(connection: Connection, scope: int, lesson_id: int, new: Sequence[Example]) -> None:
+    columns = "lesson_id", "scope", "fingerprint", "label", "weight", "imported", "active", "text"
     for part in chunks(new):
         rows = [
-            {
-                "lesson_id": lesson_id,
-                "scope": scope,
-                "fingerprint": fingerprint,
-                "label": label,
-                "weight": weight,
-                "imported": imported,
-                "active": active,
-                "text": text,
-            }
-            for fingerprint, label, weight, imported, text, active, _ in part
+            (lesson_id, scope, key, label, weight, imported, active, UserText.encoded(text))
+            for key, label, weight, imported, text, active, _ in part
         ]
-        connection.execute(_INSERT, rows)
+        insert_plainly(connection, examples, columns, rows)
 
 
 def revise(connection: Connection, changed: Sequence[Example]) -> None:

@@ -27,8 +27,12 @@ class UserText(TypeDecorator[str]):
     impl = LargeBinary
     cache_ok = True
 
+    @staticmethod
+    def encoded(value: str) -> bytes:
+        return value.encode(errors="surrogatepass")
+
     def process_bind_param(self, value: str | None, dialect: Dialect) -> bytes | None:
-        return None if value is None else value.encode(errors="surrogatepass")
+        return None if value is None else self.encoded(value)
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
         return None if value is None else value.decode(errors="surrogatepass")

@@ -16,6 +16,12 @@ def insert_new(connection: Connection, table: Table, row: Values) -> bool:
     return connection.execute(_insert_new(connection.dialect.name, table), row).first() is not None
 
 
+def insert_plainly(connection: Connection, table: Table, columns: Sequence[str], rows: list[tuple[Any, ...]]) -> None:
+    """Values as the driver takes them. SQLAlchemy's handling of each would triple how long an import holds the lock."""
+    marks = ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * len(columns))
+    connection.exec_driver_sql(f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({marks})", rows)
+
+
 def upsert(connection: Connection, table: Table, rows: Sequence[Values], *, adding: bool = False) -> None:
     """Insert rows. Where the key is taken, replace the other columns, or add to them."""
     if rows:

@@ -1,8 +1,9 @@
 """Turns weighted examples into counts. Learning, undoing and checking all count through here."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from hashlib import blake2b
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
@@ -42,19 +43,18 @@ def count(
 ) -> Segment:
     """Count examples. `pinned` holds the fingerprint and class of those that keep their label by exact match."""
     features: list[Table] = []
-    numbers: dict[str, int] = {}
-    cells = [np.empty(0, np.int64)]
+    by_class: list[Counter[str]] = [Counter() for _ in LABELS]
     for part in batches(texts):
         _pile_up(features, recipe.features(texts[part]).count(classes[part], weights[part]))
         terms = recipe.terms(texts[part])
-        found = [numbers.setdefault(term, len(numbers)) for term in chain.from_iterable(terms)]
-        cells.append(np.array(found, np.int64) * len(LABELS) + classes[part].repeat(list(map(len, terms))))
+        for number, counter in enumerate(by_class):
+            counter.update(chain.from_iterable(compress(terms, (classes[part] == number).tolist())))
         progress(len(terms))
 
-    term_ids = name_ids(numbers)
-    term_counts = np.bincount(np.concatenate(cells), minlength=len(numbers) * len(LABELS))
-    terms_table = Table.summing(term_ids, term_counts.reshape(-1, len(LABELS)))
-    spellings = dict(zip(term_ids.tolist(), numbers, strict=True))
+    names = list(set().union(*by_class))
+    term_ids = name_ids(names)
+    terms_table = Table.summing(term_ids, np.array([[c.get(name, 0) for name in names] for c in by_class], np.int64).T)
+    spellings = dict(zip(term_ids.tolist(), names, strict=True))
     pin_ids, pin_classes = np.array(pinned, np.int64).reshape(-1, 2).T
     return Segment(
         features[0] if len(features) == 1 else Table.merge(features),
