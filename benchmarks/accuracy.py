@@ -17,7 +17,8 @@ from moodbayes.classifier.labels import class_numbers
 from moodbayes.classifier.metrics import Report
 from moodbayes.classifier.model import Model, Verdict
 from moodbayes.classifier.tuned.recipe import Tuned
-from moodbayes.starter.corpora import Example, read_examples
+from moodbayes.starter.build import Settings, build_starter
+from moodbayes.starter.corpora import Example, read_examples, read_folder
 
 Rows = Sequence[Example]
 
@@ -93,6 +94,15 @@ def starter(corpora: Path, ours: Predict, with_peers: bool) -> None:
     table(["macro-F1", "moodbayes", *["SnowNLP or VADER", "fastText", "SVM"] * with_peers], *lines)
 
 
+def without_supplement(corpora: Path, ours: Predict) -> None:
+    plain = Model(Tuned()).plus(build_starter(read_folder(corpora / "train"), Settings()), into_chat=False)
+    patterns = ["test/zh_*", "unseen/zh_*", "test/en_*", "unseen/en_*", "../cases/verdicts"]
+    tools = (labelling(plain.classify), ours)
+    sets = {pattern.removeprefix("../"): files(corpora, pattern).values() for pattern in patterns}
+    lines = ([name, *(mean_f1(tool, rows) for tool in tools)] for name, rows in sets.items() if rows)
+    table(["macro-F1", "train/ alone", "with the supplement and variations"], *lines)
+
+
 def calibration_error(verdicts: Sequence[Verdict], right: Sequence[bool]) -> float:
     confidence = np.array([verdict.confidence for verdict in verdicts])
     bins = np.minimum(confidence * 10, 9).astype(int)
@@ -153,6 +163,7 @@ def main(corpora: Path, with_peers: bool) -> None:
     with tempfile.TemporaryDirectory() as folder, Analyzer(Path(folder) / "model.db") as analyzer:
         ours = labelling(analyzer.classify_many)
         starter(corpora, ours, with_peers)
+        without_supplement(corpora, ours)
         honesty(corpora, analyzer)
         listed_cases(corpora, ours)
         corrections(corpora, analyzer)

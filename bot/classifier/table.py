@@ -83,7 +83,7 @@ class Table:
     def _places(self, ids: Ints) -> Ints:
         """Where `ids` are, if anywhere. Searching a large table misses the cache at each step, so most ids skip it."""
         slots, mask = self._index
-        places = slots[ids & mask].astype(np.int64)
+        places: Ints = slots[ids & mask].astype(np.int64)
         crowded = (places < _ZERO).nonzero()[0]
         places[crowded] = self.ids.searchsorted(ids[crowded])
         return places

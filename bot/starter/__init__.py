@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from moodbayes.classifier.features import name_ids
+from moodbayes.classifier.labels import LABELS
 from moodbayes.classifier.segment import Segment
 from moodbayes.classifier.table import Count, Table
 
@@ -53,4 +54,4 @@ def _from_planes(planes: np.ndarray, dtype: str) -> np.ndarray:
 
 
 def _counts(planes: np.ndarray) -> np.ndarray:
-    return _from_planes(planes, "<i4").astype(Count).reshape(-1, 3)
+    return _from_planes(planes, "<i4").astype(Count, copy=False).reshape(-1, len(LABELS))

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from hashlib import blake2b
 from itertools import compress
 from pathlib import Path
@@ -21,9 +21,18 @@ from moodbayes.classifier.tuned.characters import HAN_RANGES
 from moodbayes.classifier.tuned.families import Group
 from moodbayes.classifier.tuned.recipe import Tuned
 from moodbayes.starter import CARD_FILE, FOLDER, save_counts
-from moodbayes.starter.corpora import CREDITS, SUPPLEMENT, VARIATIONS, Example, measured_examples, read_examples, training_examples, without
+from moodbayes.starter.corpora import (
+    CREDITS,
+    SUPPLEMENT,
+    VARIATIONS,
+    Example,
+    measured_examples,
+    read_examples,
+    training_examples,
+    without,
+)
 from moodbayes.starter.fitting import Descent, Presence, fit_weights
-from moodbayes.starter.variations import variations
+from moodbayes.starter.variations import variations, with_mixed_reviews
 
 
 @dataclass(frozen=True)
@@ -34,9 +43,9 @@ class Settings:
     """Against an example from a source of 10,000."""
     variation_importance: float = 0.7
     fewest_texts_per_feature: int = 2
-    most_features: int = 600_000
+    most_features: int = 750_000
     fewest_texts_per_term: int = 5
-    descent: Descent = Descent()
+    descent: Descent = field(default_factory=Descent)
 
 
 def build_starter(examples: Sequence[Example], settings: Settings) -> Segment:
@@ -81,7 +90,8 @@ def _importance(examples: Sequence[Example], classes: Ints, settings: Settings) 
 
 def write_starter(corpora: Path, folder: Path, settings: Settings) -> None:
     examples = training_examples(corpora)
-    starter = build_starter(examples + without(variations(examples), measured_examples(corpora)), settings)
+    examples = with_mixed_reviews(examples) + without(variations(examples), measured_examples(corpora))
+    starter = build_starter(examples, settings)
     model = Model(Tuned()).plus(starter, into_chat=False)
     figures = {}
     for path in sorted((corpora / "test").glob("*.csv")):

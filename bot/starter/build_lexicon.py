@@ -21,7 +21,7 @@ from moodbayes.classifier.tuned.extraction import VALENCE_FACTORS
 from moodbayes.classifier.tuned.lexicon import PLAIN, ROLES, Lexicon
 from moodbayes.classifier.tuned.tokens import tokenize
 from moodbayes.starter import FOLDER
-from moodbayes.starter.corpora import Example, training_examples
+from moodbayes.starter.corpora import REVIEWS, Example, training_examples
 from moodbayes.starter.vocabulary import HAN, choose_phrases, phrase_roles, seed_valences, stretched, vader_valences
 
 ENGLISH_MODEL = "sentence-transformers/all-mpnet-base-v2"
@@ -32,8 +32,6 @@ HEADER = """\
 # lexicon (Hutto and Gilbert, MIT), jieba's dictionary (MIT), two sentence-transformers models (Apache-2.0),
 # model-labelled seed words and the starter's corpora.
 """
-# It overlaps classic/reviews, on which the recipe is measured from empty.
-LEFT_OUT = "zh_shopping"
 STEPS_PER_UNIT = 2
 _STRETCHABLE = 7000
 
@@ -53,7 +51,8 @@ def build_lexicon(examples: Sequence[Example], embed: Embed = embed) -> str:
     role_numbers = np.array([roles.get(phrase, PLAIN) for phrase in phrases])
     traits = _traits(phrases, seeds, embed)
     traits[(role_numbers != PLAIN) & [phrase not in seeds for phrase in phrases]] = 0
-    fitted = _fit(traits, phrases, role_numbers, [example for example in examples if example.source != LEFT_OUT])
+    # The reviews overlap classic/reviews, on which the recipe is measured from empty.
+    fitted = _fit(traits, phrases, role_numbers, [example for example in examples if example.source != REVIEWS])
     steps = np.rint(fitted * STEPS_PER_UNIT).astype(int).tolist()
     entries = {phrase: (role, *step) for phrase, role, step in zip(phrases, role_numbers.tolist(), steps, strict=True)}
 

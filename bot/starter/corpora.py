@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 from moodbayes.classifier.labels import Label
 from moodbayes.starter import FOLDER
 
-SUPPLEMENT, VARIATIONS = "supplement", "variations"
+SUPPLEMENT, VARIATIONS, REVIEWS = "supplement", "variations", "zh_shopping"
 CREDITS = {
     "zh_weibo, zh_weibo_covid": "SMP2020-EWECT, HIT-SCIR; no licence stated",
     "zh_weibo_sentences": "NLPCC 2014 emotion expression task, CCF; no licence stated",
@@ -21,6 +21,7 @@ CREDITS = {
     "en_yelp": "DynaSent round 1, Potts et al. 2021; CC BY 4.0",
     "en_movies": "Stanford Sentiment Treebank, Socher et al. 2013; no licence stated",
     SUPPLEMENT: "Everyday chat written for moodbayes; model-labelled",
+    "lexicon": "VADER, Hutto and Gilbert 2014, and jieba; MIT. Sentence-transformers models and OpenCC; Apache-2.0",
 }
 
 

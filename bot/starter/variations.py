@@ -1,16 +1,17 @@
-"""More examples, put together from the supplement and the seed words, of patterns that the corpora rarely show."""
+"""More examples, put together from others and from the seed words, of patterns that the corpora rarely show."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from random import Random
 
 from moodbayes.classifier.labels import LABELS, Label
-from moodbayes.starter.corpora import SUPPLEMENT, VARIATIONS, Example
+from moodbayes.starter.corpora import REVIEWS, SUPPLEMENT, VARIATIONS, Example
 from moodbayes.starter.vocabulary import HAN, face_phrases, seed_valences, vader_valences
 
 _OPPOSITE: dict[Label, Label] = {"negative": "positive", "positive": "negative"}
-_LONGEST_CLAUSE = 40
+_LONGEST_CLAUSE, _SHORTEST_REVIEW = 40, 25
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,8 @@ _ENGLISH = _Language(
 _CHINESE = _Language(
     "",
     ("{}", "好{}", "很{}", "太{}了", "真{}"),
-    ("不{}", "不太{}", "不够{}", "不怎么{}", "一点也不{}", "并不{}", "不是很{}"),
-    ("不{}", "没有{}", "一点也不{}", "不会{}", "从没{}过", "毫无{}", "没什么{}"),
+    ("不{}", "不太{}", "不够{}", "不怎么{}", "一点也不{}", "并不{}", "不是很{}", "一点{}都没有"),
+    ("不{}", "没有{}", "一点也不{}", "不会{}", "从没{}过", "毫无{}", "没什么{}", "一点{}也没有"),
     ("{}，但是{}", "{} 但{}", "{}，不过{}", "{} 可是{}", "虽然{}，但{}"),
 )
 
@@ -63,6 +64,17 @@ def variations(examples: Sequence[Example], pairs: int = 500) -> list[Example]:
     return [Example(text, label, VARIATIONS) for text, label in made]
 
 
+def with_mixed_reviews(examples: Sequence[Example], number: int = 1000) -> list[Example]:
+    """The reviews are all positive or negative, so some are joined, two of each, into middling ones."""
+    reviews = [row for row in examples if row.source == REVIEWS and len(row.text) > _SHORTEST_REVIEW]
+    praise, blame = ([row for row in reviews if row.label == label] for label in ("positive", "negative"))
+    groups = list(zip(praise[::2], blame[::2], praise[1::2], blame[1::2], strict=False))[:number]
+    random = Random(0)
+    mixed = ("。".join(row.text for row in random.sample(group, len(group))) for group in groups)
+    joined = set(chain(*groups))
+    return [row for row in examples if row not in joined] + [Example(text, "neutral", VARIATIONS) for text in mixed]
+
+
 def _around_words(language: _Language, words: dict[str, float], random: Random) -> Iterator[tuple[str, Label]]:
     for word, valence in words.items():
         label = _leaning(valence)
@@ -77,4 +89,6 @@ def _leaning(valence: float) -> Label:
 
 
 def _is_plain_clause(text: str) -> bool:
-    return 3 < len(text) <= _LONGEST_CLAUSE and bool(re.fullmatch(r"[\w' ]+", text)) and not re.search("but|但|不过", text)
+    return (
+        3 < len(text) <= _LONGEST_CLAUSE and bool(re.fullmatch(r"[\w' ]+", text)) and not re.search("but|但|不过", text)
+    )

@@ -1,1 +1,5 @@
-"""The default recipe. A text passes through characters, tokens, lexicon, context and extraction to scoring."""
+"""The default recipe.
+
+A text goes through `characters`, `tokens`, `lexicon` and `context` to `extraction`, whose feature ids `scoring` judges
+by the formula in `likelihood`. `weighing` learns, and `words` and `explaining` serve people.
+"""

@@ -3,10 +3,10 @@
 import numpy as np
 
 from moodbayes.classifier.labels import Ints
-from moodbayes.classifier.tuned.lexicon import CONCESSION, CONTRAST, NEGATOR, ROLES
+from moodbayes.classifier.tuned.lexicon import CONCESSION, CONTRAST, DENIAL, NEGATOR, ROLES
 
 NEGATED = 1
-"""Shortly after a negator, with no stop between."""
+"""Shortly after a negator, with no stop between, or just before a denial, as in 问题都没有."""
 CONCEDED = 2
 """Shortly before a "but" or after an "although", and so not the writer's last word."""
 NEGATOR_REACH = 4
@@ -16,11 +16,11 @@ CONTRAST_REACH = 12
 _STEP = len(ROLES)
 _NO_MARKER = -(1 << 40)
 _OPENERS = np.array([-role if role >= NEGATOR else _NO_MARKER for role in range(_STEP)])
-_TURNS = np.array([-role if role >= CONTRAST else _NO_MARKER for role in range(_STEP)])
+_TURNS = np.array([-role if role >= DENIAL else _NO_MARKER for role in range(_STEP)])
 
 # The flags for each distance from a marker and each role that it may have. The last row stands for any further.
 _AFTER, _BEFORE = np.zeros((2, CONTRAST_REACH + 2, _STEP), np.int64)
-_AFTER[1 : NEGATOR_REACH + 1, NEGATOR] = NEGATED
+_AFTER[1 : NEGATOR_REACH + 1, [NEGATOR, DENIAL]] = _BEFORE[len("都没有"), DENIAL] = NEGATED
 _AFTER[: CONTRAST_REACH + 1, CONCESSION] = _BEFORE[: CONTRAST_REACH + 1, CONTRAST] = CONCEDED
 
 

@@ -1,16 +1,20 @@
-"""When a verdict is unsure: the likeliest class is not likely enough, or too little of the text is understood."""
+"""How much of a text is understood, and what follows when it is too little."""
 
 import numpy as np
 
+from moodbayes.classifier.features import GROUPS, Features
+from moodbayes.classifier.labels import Floats, Ints
 from moodbayes.classifier.tuned.families import Group
+from moodbayes.classifier.tuned.likelihood import overall
 
 SURE_FROM = 0.5
+"""A verdict less likely than this is unsure, as is one on a text with no points of understanding."""
 
-# Points for a feature that is strange, known to the base, or taught by the chat. A text needs more than 0 in all.
+# Points for a feature that is strange, known to the base, or taught by the chat.
 # Phrases tell English from a language that merely shares some words with it, and kana tell Japanese from Chinese.
 _POINTS = {
     Group.LATIN_WORDS: (-1, 1, 2),
-    Group.LATIN_PHRASES: (-0.75, 1, 1),
+    Group.LATIN_PHRASES: (-0.75, 1, 2),
     Group.HAN_WORDS: (-1, 1, 2),
     Group.HAN_PHRASES: (-0.125, 0.125, 0.125),
     Group.OTHER_WORDS: (-2, 1, 2),
@@ -18,5 +22,26 @@ _POINTS = {
     Group.GENERAL: (0, 0, 0),
     Group.CHINESE_GENERAL: (0, 0, 0),
 }
-UNDERSTANDING = np.array([_POINTS[group] for group in Group]).T.ravel()
-"""The points of a strange feature of each group, then of a known one, then of a taught one."""
+_FLAT_POINTS = np.array([_POINTS[group] for group in Group]).T.ravel()
+_KNOWN, _TAUGHT = np.array(GROUPS), np.array(2 * GROUPS)
+
+WELL_READ_FROM = 20_000
+"""A base of fewer examples finds its own language strange too, so it discounts nothing."""
+_LEAST_TRUST = 0.3
+_TRUST_LOST_PER_POINT = 4.0
+NEUTRAL_LEAN = np.array([[0.0], [1.0], [0.0]])
+"""The log scores that take the place of evidence that is not trusted."""
+
+
+def understanding(features: Features, groups: Ints, base: Floats, chat: Floats | None = None) -> Floats:
+    """Each text's points, given the group and log likelihoods of each feature."""
+    cells = overall(base).astype(np.bool) * _KNOWN + groups
+    if chat is not None:
+        np.putmask(cells, overall(chat) > 0, groups + _TAUGHT)
+    return np.bincount(features.rows, _FLAT_POINTS[cells][features.columns], features.size).astype(float, copy=False)
+
+
+def trust(points: Floats, lengths: Ints) -> Floats:
+    """How far the base's evidence counts. In a foreign text it rests on false friends, like German "die" and "war"."""
+    share: Floats = np.minimum(np.maximum(1 + _TRUST_LOST_PER_POINT * points / lengths, _LEAST_TRUST), 1)
+    return share

@@ -8,7 +8,7 @@ import numpy as np
 from moodbayes.classifier.features import HASH_BITS, ROW_BITS, Features
 from moodbayes.classifier.labels import Floats, Ints
 from moodbayes.classifier.tuned.characters import HAN
-from moodbayes.classifier.tuned.context import read_context
+from moodbayes.classifier.tuned.context import NEGATED, read_context
 from moodbayes.classifier.tuned.families import SITUATIONS, tag_table
 from moodbayes.classifier.tuned.lexicon import QUESTION, shipped_lexicon
 from moodbayes.classifier.tuned.summaries import summarise
@@ -45,11 +45,11 @@ class Extraction(NamedTuple):
 
 def extract(codes: Ints) -> Extraction:
     tokens = tokenize(codes)
-    kinds, rows, starts = tokens.kinds, tokens.rows, tokens.edges[:-1]
+    kinds, rows = tokens.kinds, tokens.rows
     lexicon = shipped_lexicon()
     meanings = lexicon.find(tokens)
     context = read_context(lexicon.roles[meanings])
-    chinese = np.logical_or.reduceat(kinds == _HAN, starts)
+    chinese = np.logical_or.reduceat(kinds == _HAN, tokens.edges)
     all_traits, strengths, valence_hashes = _meaning_tables()
 
     situations = kinds * _BY_KIND + strengths[meanings] + (chinese * _BY_CHINESE)[rows] + context
@@ -63,7 +63,7 @@ def extract(codes: Ints) -> Extraction:
     # The first edge ends no text, and the last starts none.
     token_ids[:, 0] = -1
     traits = all_traits.take((meanings * _CONTEXTS + context)[:-1], axis=0).T
-    return Extraction(tokens, token_ids, summarise(traits, starts, chinese), traits[0])
+    return Extraction(tokens, token_ids, summarise(traits, tokens.edges[:-1], chinese[:-1]), traits[0])
 
 
 @cache
@@ -71,7 +71,10 @@ def _meaning_tables() -> tuple[Floats, Ints, Hashes]:
     """Each of the lexicon's meanings: its traits in each context, and the strength and hash of its valence."""
     lexicon = shipped_lexicon()
     valences = np.outer(lexicon.valences, VALENCE_FACTORS)
-    traits = np.broadcast_arrays(valences, -valences, lexicon.feelings[:, None], (lexicon.roles == QUESTION)[:, None], 1)
+    # "Stable" is a plain fact, but "not stable" is a complaint.
+    negated = np.arange(len(VALENCE_FACTORS)) & NEGATED
+    feelings = np.where(negated, np.maximum(lexicon.feelings, lexicon.valences)[:, None], lexicon.feelings[:, None])
+    traits = np.broadcast_arrays(valences, -valences, feelings, (lexicon.roles == QUESTION)[:, None], 1)
     strengths = np.digitize(abs(lexicon.valences), (1, STRONG_VALENCE)) * _BY_STRENGTH
     hashes = lexicon.valences.astype(np.uint64) * np.uint64(0xBF58476D1CE4E5B9)
     return np.stack(traits, axis=-1).reshape(valences.size, -1), strengths, hashes

@@ -12,7 +12,7 @@ import numpy as np
 
 from moodbayes.classifier.features import name_ids
 from moodbayes.classifier.labels import Ints
-from moodbayes.classifier.tuned.characters import EDGE, HAN, KINDS, LATIN, LETTER, MARK, SYLLABLE
+from moodbayes.classifier.tuned.characters import EDGE, EMOJI, HAN, KINDS, LATIN, LETTER, MARK, SYLLABLE
 
 FAMILIES = ("token", "pair", "triple", "stem", "valence")
 NO_VALENCE, WEAK, STRONG = range(3)
@@ -31,7 +31,7 @@ class Group(IntEnum):
     OTHER_WORDS = 4
     OTHER_PHRASES = 5
     GENERAL = 6
-    """Punctuation and summaries, which say nothing of whether a text is understood."""
+    """Punctuation, phrases with emoji, and summaries, which say nothing of whether a text is understood."""
     CHINESE_GENERAL = 7
 
 
@@ -50,10 +50,12 @@ def _tags(before: int, kind: int, strength: int, chinese: int, early: int, conte
     general = Group.GENERAL + chinese
     # An emoji means the same in every language, while punctuation does not.
     words, phrases = _groups(False, kind)
-    spanning = general if max(before, kind) <= MARK else _groups(chinese, before, kind)[1]
+    spanning = general if max(before, kind) <= MARK or EMOJI in (before, kind) else _groups(chinese, before, kind)[1]
     token = pair = triple = stem = valence = NO_FEATURE
     if kind != EDGE:
-        token = tag(general if kind == MARK else phrases if strength == STRONG else words, "token", context & 1, context >> 1)
+        token = tag(
+            general if kind == MARK else phrases if strength == STRONG else words, "token", context & 1, context >> 1
+        )
     if before != EDGE or kind != EDGE:
         pair = tag(spanning, "pair")
     if before > MARK:

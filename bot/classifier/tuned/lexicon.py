@@ -9,9 +9,9 @@ from moodbayes.classifier.labels import Ints
 from moodbayes.classifier.tuned.characters import data_file, fold
 from moodbayes.classifier.tuned.tokens import LONGEST_GRAM, Hashes, Tokens, tokenize
 
-# Any role from NEGATOR on ends the reach of a negator or a concession.
-ROLES = ("plain", "question", "negator", "concession", "stop", "contrast", "edge")
-PLAIN, QUESTION, NEGATOR, CONCESSION, STOP, CONTRAST, TEXT_EDGE = range(len(ROLES))
+# Any role from NEGATOR on ends the reach of what came before it, and any from DENIAL on that of what comes after.
+ROLES = ("plain", "question", "negator", "concession", "stop", "denial", "contrast", "edge")
+PLAIN, QUESTION, NEGATOR, CONCESSION, STOP, DENIAL, CONTRAST, TEXT_EDGE = range(len(ROLES))
 
 SLOT_BITS = 21
 _TO_SLOT = np.array(64 - SLOT_BITS, np.uint64)

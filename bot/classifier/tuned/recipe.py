@@ -25,7 +25,7 @@ class Tuned:
     ['positive', 'negative']
     """
 
-    version = 3
+    version = 5
     counts_repeats = False
     pins_imports = False
 

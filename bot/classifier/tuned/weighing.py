@@ -10,13 +10,14 @@ import numpy as np
 
 from moodbayes.classifier.counting import batches
 from moodbayes.classifier.features import GROUPS, HASH_BITS, Features
-from moodbayes.classifier.labels import LABELS, Floats, Ints
+from moodbayes.classifier.labels import LABELS, Ints
 from moodbayes.classifier.recipe import Layers, Progress
 from moodbayes.classifier.segment import Segment
 from moodbayes.classifier.table import Count, Table
 from moodbayes.classifier.tuned.characters import fold
 from moodbayes.classifier.tuned.extraction import extract
-from moodbayes.classifier.tuned.likelihood import UNIT, chat_scales, class_floors, count_scales, softmax, text_scales
+from moodbayes.classifier.tuned.likelihood import UNIT, chat_scales, count_scales
+from moodbayes.classifier.tuned.scoring import Judge
 
 SHARED_STEP, CHAT_STEP = 5 * UNIT, 8 * UNIT
 """The weight of an example that the model gets wholly wrong."""
@@ -27,14 +28,15 @@ BLOCK_CHARACTERS = 8_000_000
 
 
 def weigh(texts: Sequence[str], classes: Ints, layers: Layers, *, into_chat: bool, progress: Progress) -> Ints:
-    floors = class_floors(layers.whole.examples + np.bincount(classes, minlength=len(LABELS)))
+    examples = layers.whole.examples + np.bincount(classes, minlength=len(LABELS))
     step = CHAT_STEP if into_chat else SHARED_STEP
-    if np.count_nonzero(floors == 0) == 1:
+    if np.count_nonzero(examples) == 1:
         # With one class nothing can be wrong yet; another may follow in the next file.
         progress(len(texts))
         return np.full(len(texts), step // 4)
 
     passes = max(1, min(MOST_PASSES, len(texts) // 8, TEXTS_IN_ALL_PASSES // max(len(texts), 1)))
+    judge = Judge(layers.base.examples, examples)
     weights = np.zeros(len(texts), np.int64)
     lesson = None
     for block in _blocks(texts):
@@ -43,7 +45,7 @@ def weigh(texts: Sequence[str], classes: Ints, layers: Layers, *, into_chat: boo
         lesson = _Lesson([extract(fold([texts[row] for row in rows])).features() for rows in block], layers, into_chat)
         for done in range(passes):
             for number, rows in enumerate(block):
-                weights[rows] += lesson.study(number, classes[rows], floors, step * (1 - done / passes))
+                weights[rows] += lesson.study(number, classes[rows], judge, step * (1 - done / passes))
                 if done == passes - 1:
                     progress(len(rows))
     return weights
@@ -78,16 +80,15 @@ class _Lesson:
         self._totals = layers.base.features.totals.astype(np.float64)
         self._chat = layers.chat.features.lookup(self._ids) if into_chat else None
 
-    def study(self, number: int, classes: Ints, floors: Floats, step: float) -> Ints:
+    def study(self, number: int, classes: Ints, judge: Judge, step: float) -> Ints:
         """Weigh a batch by the counts so far, and add it to them."""
         features, places = self._parts[number], self._places[number]
         groups = features.ids >> HASH_BITS
         base = self._base.take(places, axis=0)
         logs = np.log1p(base * count_scales(self._totals).take(groups, axis=0))
-        if self._chat is not None:
-            logs += np.log1p(self._chat.take(places, axis=0) * chat_scales(base))
-        probabilities = softmax(features.sum_by_text(logs).T * text_scales(features.lengths()) + floors)
-        weights: Ints = np.rint(step * (1 - probabilities[classes, np.arange(len(classes))])).astype(np.int64)
+        chat = None if self._chat is None else np.log1p(self._chat.take(places, axis=0) * chat_scales(base))
+        probabilities = judge(features, groups, logs, chat).probabilities
+        weights: Ints = np.rint(step * (1 - probabilities[np.arange(len(classes)), classes])).astype(np.int64)
 
         taught_classes, added = classes.take(features.rows), weights.take(features.rows)
         cells = places.take(features.columns) * len(LABELS) + taught_classes

@@ -12,8 +12,12 @@ from moodbayes.classifier.tuned.characters import (
     MODIFIER,
 )
 
-_HAN_NEGATORS = frozenset("不 没 没有 不是 不太 不够 不会 不怎么 并不 毫不 毫无 从不 从未 唔 冇".split())
-_NEGATOR = f"(?:not|no|never|[a-z]{{,6}}n{APOSTROPHE}t|(?:do|does|did|is|was|ca)nt) (?:(?:an?|the|so|very|too|really) )?"
+_HAN_NEGATORS = frozenset(
+    ["不", "没", "没有", "不是", "不太", "不够", "不会", "不怎么", "并不", "毫不", "毫无", "从不", "从未"]
+)
+_NEGATOR = (
+    f"(?:not|no|never|[a-z]{{,6}}n{APOSTROPHE}t|(?:do|does|did|is|was|ca)nt) (?:(?:an?|the|so|very|too|really) )?"
+)
 # Python's \w leaves out the combining marks that Arabic, Indic and Thai words are spelled with.
 _WORD = f"(?:[^\\W_{HAN_RANGES}]++|[\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0980-\u0eff])++"
 _EMOTICON = r"[:;=]['-]?(?:\)+|\(+|[dp/](?!\w))|</?3(?!\w)|\^_*\^|-_+-"
@@ -44,7 +48,7 @@ def words(folded: str) -> list[str]:
 
 def word_spans(folded: str) -> list[int]:
     """Where each word starts and ends, in turn."""
-    spans = []
+    spans: list[int] = []
     end = 0
     for word in words(folded):
         start = folded.index(word, end)

@@ -1,0 +1,96 @@
+"""The shipped starter, and the commands that build it."""
+
+import csv
+import re
+
+import numpy as np
+import pytest
+
+from moodbayes.classifier.labels import class_numbers
+from moodbayes.classifier.model import Model
+from moodbayes.classifier.tuned.recipe import Tuned
+from moodbayes.starter import COUNTS_FILE, FOLDER, load_starter, starter_card
+from moodbayes.starter.corpora import Example, read_examples, read_folder, training_examples, without
+
+
+@pytest.fixture(scope="module")
+def starter():
+    return load_starter()
+
+
+@pytest.fixture
+def small_corpora(tmp_path):
+    rows = {
+        "train/en_toy": [("positive", f"splendid widget {n}") for n in range(9)]
+        + [("negative", "a lonely secretword")],
+        "test/en_toy": [("positive", "splendid"), ("neutral", "Got it!")],
+    }
+    for name, lines in rows.items():
+        path = tmp_path / "corpora" / f"{name}.csv"
+        path.parent.mkdir(parents=True)
+        with path.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([("label", "text"), *lines])
+    return tmp_path / "corpora"
+
+
+def test_the_starter_is_small_and_matches_the_recipe(starter):
+    assert (FOLDER / COUNTS_FILE).stat().st_size <= 6_000_000
+    assert starter_card()["recipe_version"] == Tuned.version
+    assert (starter.examples > 0).all() and not len(starter.pins)
+    for table in (starter.features, starter.terms):
+        assert (np.diff(table.ids) > 0).all() and table.counts.min() == 0
+
+
+def test_the_starters_terms_are_common_and_identify_nobody(starter):
+    assert starter.terms.counts.sum(axis=1).min() >= starter_card()["settings"]["fewest_texts_per_term"]
+    assert [name for name in starter.names if re.search(r"@|\d{5}", name)] == []
+
+
+def test_the_cards_figures_are_the_starters(starter, corpora):
+    model = Model(Tuned()).plus(starter, into_chat=False)
+    for name, figures in starter_card()["test"].items():
+        rows = read_examples(corpora / "test" / f"{name}.csv")
+        report = model.evaluate([row.text for row in rows], [row.label for row in rows])
+        assert {"confusion": report.confusion, "unsure": report.unsure} == figures
+
+
+def test_measured_texts_are_kept_out_of_training(small_corpora):
+    assert "got it" in {row.text for row in read_folder(FOLDER / "supplement")}
+    assert "got it" not in {row.text for row in training_examples(small_corpora)}
+    rows = [Example(text, "neutral", "") for text in ("❤", ":)", ":(", "Ｓｏ good!")]
+    banned = [Example(text, "neutral", "") for text in ("❤️", ":)", "sogood")]
+    assert [row.text for row in without(rows, banned)] == [":("]
+
+
+def test_a_build_is_repeatable_and_keeps_no_rare_word(small_corpora, tmp_path):
+    pytest.importorskip("scipy")
+    pytest.importorskip("vaderSentiment")
+    from moodbayes.starter.build import Settings, write_starter
+    from moodbayes.starter.fitting import Descent
+
+    cards = []
+    for _ in range(2):
+        write_starter(small_corpora, tmp_path, Settings(most_features=20_000, descent=Descent(steps=3)))
+        cards.append(starter_card(tmp_path))
+    built = load_starter(tmp_path)
+    assert cards[0] == cards[1]
+    assert cards[0]["test"]["en_toy"]["confusion"][2] == [0, 0, 1]
+    assert "widget" in built.names and "secretword" not in built.names
+
+
+def test_fitted_weights_predict_held_out_texts_better_than_equal_ones():
+    pytest.importorskip("scipy")
+    from moodbayes.classifier.counting import count
+    from moodbayes.classifier.tuned.likelihood import UNIT
+    from moodbayes.starter.fitting import Descent, Presence, fit_weights
+
+    rows = read_folder(FOLDER / "supplement")
+    texts, classes = [row.text for row in rows[::2]], class_numbers(row.label for row in rows[::2])
+    fitted = fit_weights(Presence.of(texts), classes, np.ones(len(texts)), Descent())
+    equal, better = (
+        Model(Tuned())
+        .plus(count(Tuned(), texts, classes, weights), into_chat=False)
+        .evaluate([row.text for row in rows[1::2]], [row.label for row in rows[1::2]])
+        for weights in (np.full(len(texts), UNIT), fitted)
+    )
+    assert better.accuracy > equal.accuracy + 0.01

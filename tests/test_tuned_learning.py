@@ -1,0 +1,124 @@
+"""How the tuned recipe learns: enough to notice, and not so much as to forget."""
+
+import pytest
+
+from moodbayes.classifier.counting import count
+from moodbayes.classifier.labels import class_numbers
+from moodbayes.classifier.model import Model
+from moodbayes.classifier.recipe import no_progress
+from moodbayes.classifier.tuned import weighing
+from moodbayes.classifier.tuned.recipe import Tuned
+from moodbayes.starter import FOLDER, load_starter
+from moodbayes.starter.corpora import read_folder
+
+PLAIN = {
+    "I love it, this is wonderful": "positive",
+    "thanks, that was really helpful": "positive",
+    "太好了，我很喜欢": "positive",
+    "this is terrible and I hate it": "negative",
+    "the worst service I have had": "negative",
+    "质量太差了，非常失望": "negative",
+    "what time is the meeting tomorrow?": "neutral",
+    "会议在三楼": "neutral",
+}
+RUSSIAN = {"это очень плохо": "negative", "это очень хорошо": "positive", "плохо работает": "negative"}
+
+
+@pytest.fixture(scope="module")
+def starter():
+    return Model(Tuned()).plus(load_starter(), into_chat=False)
+
+
+@pytest.fixture(scope="module")
+def chat():
+    return read_folder(FOLDER / "supplement")
+
+
+def labels(model, texts):
+    return [verdict.label for verdict in model.classify(list(texts))]
+
+
+def columns(rows):
+    return [row.text for row in rows], [row.label for row in rows]
+
+
+def corrected(model, pairs):
+    for text, label in pairs:
+        model = model.learned([text], [label], into_chat=True)
+    return model
+
+
+@pytest.mark.parametrize("into_chat", [True, False])
+@pytest.mark.parametrize(
+    ("taught", "similar"), [("the build is glorped", "my laptop is glorped"), ("服务器又鸽了", "他们又鸽了")]
+)
+def test_a_correction_carries_over_to_similar_texts(starter, into_chat, taught, similar):
+    before = starter.classify([similar])[0].probabilities["positive"]
+    after = starter.learned([taught], ["positive"], into_chat=into_chat).classify([similar])[0]
+    assert after.probabilities["positive"] > 1.25 * before
+
+
+@pytest.mark.parametrize("into_chat", [True, False])
+def test_one_wrong_correction_turns_nothing_else(starter, into_chat):
+    misled = starter.learned(["this is great, I love this"], ["negative"], into_chat=into_chat)
+    assert labels(misled, PLAIN) == list(PLAIN.values())
+
+
+@pytest.mark.parametrize("label", ["negative", "neutral", "positive"])
+def test_many_corrections_to_one_label_leave_plain_texts_alone(starter, chat, label):
+    wrong = [(row.text, label) for row in chat if row.label != label][::40][:100]
+    kept = [now == right for now, right in zip(labels(corrected(starter, wrong), PLAIN), PLAIN.values(), strict=True)]
+    assert len(wrong) == 100
+    assert sum(kept) >= len(PLAIN) - 1
+
+
+def test_an_unknown_language_is_unsure_until_a_chat_teaches_it(starter):
+    assert starter.classify(["очень плохо"])[0].unsure
+    verdict = corrected(starter, RUSSIAN.items()).classify(["очень плохо"])[0]
+    assert (verdict.label, verdict.unsure) == ("negative", False)
+
+
+def test_an_empty_model_and_one_with_a_single_class_are_unsure():
+    empty = Model(Tuned()).classify(["good"])[0]
+    assert empty.unsure and list(empty.probabilities.values()) == pytest.approx([1 / 3] * 3)
+    assert Model(Tuned()).learned(["good"], ["positive"]).classify(["good"])[0].unsure
+
+
+@pytest.mark.parametrize("into_chat", [True, False])
+def test_two_classes_learned_from_empty_never_give_the_third(chat, into_chat):
+    polar = [row for row in chat if row.label != "neutral"]
+    model = Model(Tuned()).learned(*columns(polar[::2]), into_chat=into_chat)
+    assert model.evaluate(*columns(polar[1::2])).accuracy > 0.8
+    assert {verdict.probabilities["neutral"] for verdict in model.classify([*PLAIN, ""])} == {0}
+
+
+def test_classes_can_be_learned_one_file_after_another(chat):
+    model = Model(Tuned())
+    for label in ("negative", "positive"):
+        model = model.learned(*columns([row for row in chat[::2] if row.label == label]))
+    assert model.evaluate(*columns([row for row in chat[1::2] if row.label != "neutral"])).accuracy > 0.8
+
+
+@pytest.mark.parametrize("into_chat", [True, False])
+def test_an_import_weighed_in_blocks_learns_as_well_and_reports_every_text(chat, monkeypatch, into_chat):
+    texts, names = columns(chat[::4])
+    classes, empty, done = class_numbers(names), Model(Tuned()), []
+    whole = empty.learned(texts, names, into_chat=into_chat)
+    monkeypatch.setattr(weighing, "BLOCK_CHARACTERS", 10_000)
+    weights = Tuned().weigh(texts, classes, empty.layers, into_chat=into_chat, progress=done.append)
+    in_blocks = empty.plus(count(Tuned(), texts, classes, weights), into_chat=into_chat)
+    held_out = columns(chat[1::4])
+    assert sum(done) == len(texts)
+    assert in_blocks.evaluate(*held_out).accuracy == pytest.approx(whole.evaluate(*held_out).accuracy, abs=0.03)
+
+
+def test_a_mistake_weighs_more_than_a_confirmation(starter):
+    mistake, confirmation = (
+        Tuned().weigh(["awful"], class_numbers([label]), starter.layers, into_chat=True, progress=no_progress)[0]
+        for label in ("positive", "negative")
+    )
+    assert mistake > 10 * confirmation >= 0
+
+
+def test_nothing_to_learn_changes_nothing(starter):
+    assert starter.learned([], []).classify(list(PLAIN)) == starter.classify(list(PLAIN))
