@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -23,7 +23,7 @@ from moodbayes.starter.corpora import Example, read_examples, read_folder
 Rows = Sequence[Example]
 
 SNOWNLP_ROWS = 1000
-HELD_OUT_ROWS, CORRECTIONS, GENERAL_ROWS = 1500, 100, 300
+HELD_OUT_ROWS, CORRECTIONS, GENERAL_ROWS, SHUFFLES = 1500, 100, 300, 10
 DOMAINS, LANGUAGES = ("en_airline", "zh_takeaway", "en_stackoverflow"), ("es_tweets", "fa_products")
 THRESHOLDS = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
@@ -133,26 +133,35 @@ def listed_cases(corpora: Path, ours: Predict) -> None:
 
 
 def corrections(corpora: Path, analyzer: Analyzer) -> None:
-    """A new chat for each file is shown rows one by one, and is corrected when it is wrong."""
     lines = {}
-    for chat, name in enumerate((*DOMAINS, *LANGUAGES), 1):
+    chats = count(1)
+    for name in (*DOMAINS, *LANGUAGES):
         rows = read_examples(corpora / "unseen" / f"{name}.csv")
         general = files(corpora, "test/zh_*" if name.startswith("zh") else "test/en_*").values()
-        predict = labelling(analyzer.classify_many, chat=chat)
-        own, others = mean_f1(predict, [rows], HELD_OUT_ROWS), mean_f1(predict, general, GENERAL_ROWS)
-        mistakes = (row for row in rows[HELD_OUT_ROWS:] if predict([row.text]) != [row.label])
-        unsure = unsure_share(analyzer, rows[:HELD_OUT_ROWS], chat)
-        for row in islice(mistakes, CORRECTIONS):
-            analyzer.learn(row.text, row.label, chat=chat)
-        gain, change = mean_f1(predict, [rows], HELD_OUT_ROWS) - own, mean_f1(predict, general, GENERAL_ROWS) - others
-        lines[name] = [own, gain, change, unsure, unsure_share(analyzer, rows[:HELD_OUT_ROWS], chat)]
+        held_out, stream = rows[:HELD_OUT_ROWS], rows[HELD_OUT_ROWS:]
+        streams = [stream, *(Random(seed).sample(stream, len(stream)) for seed in range(SHUFFLES))]
+        before = standing(analyzer, next(chats), held_out, general)
+        after = [standing(analyzer, teach(analyzer, next(chats), rows), held_out, general) for rows in streams]
+        gains, changes, _ = (np.array(after) - before).T
+        lines[name] = [before[0], after[0][0], gains[0], gains[1:].mean(), changes[0], before[2], after[0][2]]
     lines["**mean of the first three**"] = list(np.mean([lines[name] for name in DOMAINS], axis=0))
-    heads = [f"{CORRECTIONS} corrections", "macro-F1 before", "gain", "change on test/", "% unsure before", "after"]
-    table(heads, *([name, *row] for name, row in lines.items()))
+    heads = ["macro-F1 before", "after", "gain", f"gain over {SHUFFLES} shuffles", "change on test/", "% unsure before"]
+    table([f"{CORRECTIONS} corrections", *heads, "after"], *([name, *row] for name, row in lines.items()))
 
 
-def unsure_share(analyzer: Analyzer, rows: Rows, chat: int) -> float:
-    return 100 * fmean(verdict.unsure for verdict in analyzer.classify_many(texts(rows), chat=chat))
+def teach(analyzer: Analyzer, chat: int, stream: Rows) -> int:
+    """Show the chat rows one by one, and correct it when it is wrong."""
+    mistakes = (row for row in stream if analyzer.classify(row.text, chat=chat).label != row.label)
+    for row in islice(mistakes, CORRECTIONS):
+        analyzer.learn(row.text, row.label, chat=chat)
+    return chat
+
+
+def standing(analyzer: Analyzer, chat: int, held_out: Rows, general: Iterable[Rows]) -> list[float]:
+    """Macro-F1 on the chat's own kind of text and on general text, and how much of its own it is unsure of."""
+    predict = labelling(analyzer.classify_many, chat=chat)
+    unsure = fmean(verdict.unsure for verdict in analyzer.classify_many(texts(held_out), chat=chat))
+    return [mean_f1(predict, [held_out]), mean_f1(predict, general, GENERAL_ROWS), 100 * unsure]
 
 
 @click.command(help=__doc__)

@@ -94,3 +94,18 @@ def test_fitted_weights_predict_held_out_texts_better_than_equal_ones():
         for weights in (np.full(len(texts), UNIT), fitted)
     )
     assert better.accuracy > equal.accuracy + 0.01
+
+
+def test_a_lexicon_build_learns_valences_and_keeps_roles():
+    pytest.importorskip("sklearn")
+    pytest.importorskip("vaderSentiment")
+    from moodbayes.starter.build_lexicon import build_lexicon
+
+    def noise(_model, phrases):
+        return np.random.default_rng(0).normal(size=(len(phrases), 2))
+
+    rows = [line.split("\t") for line in build_lexicon(read_folder(FOLDER / "supplement")[::5], noise).splitlines()[3:]]
+    meanings = {phrase: (row[0], int(row[1])) for row in rows for phrase in row[3:]}
+    assert meanings["awful"][1] < 0 < meanings["开心"][1]
+    assert meanings["loove"] == meanings["love"]
+    assert [meanings[phrase][0] for phrase in ("not", "但是", ":)")] == ["negator", "contrast", "stop"]

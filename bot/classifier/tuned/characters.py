@@ -59,9 +59,8 @@ def fold(texts: Sequence[str]) -> Ints:
     >>> spell(fold(["ＧＯＯＤ @bob", "開心"])).split(EDGE_CHARACTER)
     ['', ' good @   ', ' 开心', '', '']
     """
-    joined = (
-        f"{EDGE_CHARACTER} ".join(["", *[text.replace(EDGE_CHARACTER, " ") for text in texts]]) + EDGE_CHARACTER * 2
-    )
+    edgeless = [text.replace(EDGE_CHARACTER, " ") for text in texts]
+    joined = f"{EDGE_CHARACTER} ".join(["", *edgeless]) + EDGE_CHARACTER * 2
     joined = _MENTION.sub(_mask, _LINK.sub(_mask, joined))
     # Chinese chat ends its clauses with spaces.
     joined = _HAN_PAUSE.sub(",", _INNER_APOSTROPHE.sub(APOSTROPHE, joined))

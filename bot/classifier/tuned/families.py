@@ -48,34 +48,34 @@ def tag(group: int, *salt: object) -> int:
 
 def _tags(before: int, kind: int, strength: int, chinese: int, early: int, context: int) -> list[int]:
     general = Group.GENERAL + chinese
-    # An emoji means the same in every language, while punctuation does not.
+    # A lone emoji or number means the same in every language.
     words, phrases = _groups(False, kind)
     spanning = general if max(before, kind) <= MARK or EMOJI in (before, kind) else _groups(chinese, before, kind)[1]
     token = pair = triple = stem = valence = NO_FEATURE
+    negated, conceded = context % 2, context // 2
     if kind != EDGE:
-        token = tag(
-            general if kind == MARK else phrases if strength == STRONG else words, "token", context & 1, context >> 1
-        )
+        group = general if kind == MARK else phrases if strength == STRONG else words
+        token = tag(group, "token", negated, conceded)
     if before != EDGE or kind != EDGE:
         pair = tag(spanning, "pair")
     if before > MARK:
         triple = tag(spanning, "triple")
     if kind in (LATIN, LETTER):
-        stem = tag(phrases, "stem", context & 1, context >> 1)
+        stem = tag(phrases, "stem", negated, conceded)
     if kind == HAN and not early:
         # The last few characters of a Chinese text count a second time, in the place of a stem.
-        stem = tag(phrases, "ending", context & 1, context >> 1)
+        stem = tag(phrases, "ending", negated, conceded)
     if strength == WEAK:
-        valence = tag(general, "valence", context & 1, context >> 1)
+        valence = tag(general, "valence", negated, conceded)
     if strength == STRONG:
         # The valence stands in as the word, so that a plainly loaded word is understood even if it was never counted.
-        valence = tag(words, "valence", context & 1, context >> 1)
+        valence = tag(words, "valence", negated, conceded)
     return [token, pair, triple, stem, valence]
 
 
 @cache
 def _groups(chinese: int, *kinds: int) -> tuple[Group, Group]:
-    """The groups of words and of phrases for some tokens. Marks, digits and emoji follow the text's language."""
+    """The groups of words and of phrases for some tokens. Marks and digits follow the text's language."""
     if LETTER in kinds or SYLLABLE in kinds:
         return Group.OTHER_WORDS, Group.OTHER_PHRASES
     if HAN in kinds or (chinese and LATIN not in kinds):
