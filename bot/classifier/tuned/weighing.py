@@ -22,6 +22,7 @@ from moodbayes.classifier.tuned.scoring import Judge
 SHARED_STEP, CHAT_STEP = 5 * UNIT, 8 * UNIT
 """The weight of an example that the model gets wholly wrong."""
 MOST_PASSES = 4
+FEWEST_IN_AN_IMPORT = 16
 TEXTS_IN_ALL_PASSES = 80_000
 BLOCK_CHARACTERS = 8_000_000
 """So much text is weighed at a time, which bounds the memory."""
@@ -35,7 +36,9 @@ def weigh(texts: Sequence[str], classes: Ints, layers: Layers, *, into_chat: boo
         progress(len(texts))
         return np.full(len(texts), step // 4)
 
-    passes = max(1, min(MOST_PASSES, len(texts) // 8, TEXTS_IN_ALL_PASSES // max(len(texts), 1)))
+    # A chat's few corrections learn best in one pass; the shared counts are harder to move.
+    passes = MOST_PASSES if not into_chat or len(texts) >= FEWEST_IN_AN_IMPORT else 1
+    passes = max(1, min(passes, TEXTS_IN_ALL_PASSES // max(len(texts), 1)))
     judge = Judge(layers.base.examples, examples)
     weights = np.zeros(len(texts), np.int64)
     lesson = None
