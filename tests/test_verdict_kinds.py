@@ -30,6 +30,7 @@ KINDS = [
     ("polite complaint", "negative", "Please tell me why I was charged twice. Ridiculous."),
     ("question", "neutral", "会议改到几点了|怎么重置密码|where is the nearest station|how do I export my data"),
     ("statement", "neutral", "我在路上|文档发你邮箱了|the meeting is at 3|the box contains six cables"),
+    ("colon that is no emoticon", "neutral", "会议时间：3点|答案：D|plan: D|Room: 3, floor 2|地点：（三楼）"),
     ("acknowledgement", "neutral", "好的|明白|ok|noted"),
     ("emoji", "negative", "🤬|👎🏿|😭😭|开会 😡|:-("),
     ("emoji", "positive", "🫶|💖💖|👏🏻|到家了 😊|:D|<3"),

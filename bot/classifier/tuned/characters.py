@@ -46,6 +46,7 @@ _LOOKALIKES = (
 _LINK = re.compile(r"https?://[!-~]*")
 _INNER_APOSTROPHE = re.compile("['’](?<=[A-Za-z].)(?=[A-Za-z])")
 _HAN_PAUSE = re.compile(f" (?<=[{HAN_RANGES}]{{2}} )(?=[{HAN_RANGES}]{{2}})")
+_NOT_EYES = re.compile(r"[:：=](?=[ \d]|[(/\\][A-Za-z]|（\w|(?<=：)[A-Za-z])")
 _MENTION = re.compile(r"@[A-Za-z0-9_]+")
 
 # Filled as characters are met; the pages that are never touched take no memory.
@@ -62,6 +63,8 @@ def fold(texts: Sequence[str]) -> Ints:
     edgeless = [text.replace(EDGE_CHARACTER, " ") for text in texts]
     joined = f"{EDGE_CHARACTER} ".join(["", *edgeless]) + EDGE_CHARACTER * 2
     joined = _MENTION.sub(_mask, _LINK.sub(_mask, joined))
+    # Spaces are lost with the tokens, so the colon of "plan: D" has to differ from that of ":D".
+    joined = _NOT_EYES.sub("∶", joined)
     # Chinese chat ends its clauses with spaces.
     joined = _HAN_PAUSE.sub(",", _INNER_APOSTROPHE.sub(APOSTROPHE, joined))
     codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<u4")

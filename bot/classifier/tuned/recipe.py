@@ -25,7 +25,7 @@ class Tuned:
     ['positive', 'negative']
     """
 
-    version = 5
+    version = 6
     counts_repeats = False
     pins_imports = False
 
