@@ -27,7 +27,7 @@ class Tuned:
 
     version = 6
     counts_repeats = False
-    pins_imports = False
+    pins_imports = True
 
     def features(self, texts: Sequence[str]) -> Features:
         return extract(fold(texts)).features()
