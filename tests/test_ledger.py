@@ -156,6 +156,33 @@ def test_concurrent_writers_keep_counts_exact(database_url):
         assert rebuilding.check(core.database) == []
 
 
+def test_verdicts_go_on_while_a_new_shared_model_is_read_in(tmp_path, monkeypatch):
+    with open_empty(tmp_path / "new.db") as core:
+        correct(core, CHAT, "mine", "neutral")
+        core.models.get(CHAT)
+        correct(core, CHAT, "mine", "negative")
+        learn_all(core, SHARED, [("theirs", "positive")])
+        reading, may_finish, read = threading.Event(), threading.Event(), segments.read
+
+        def slowly(connection, key):
+            if key.scope == SHARED:
+                reading.set()
+                may_finish.wait(30)
+            return read(connection, key)
+
+        def taught():
+            return [verdict.taught and verdict.label for verdict in core.models.get(CHAT).classify(["mine", "theirs"])]
+
+        monkeypatch.setattr(segments, "read", slowly)
+        first = threading.Thread(target=taught)
+        first.start()
+        assert reading.wait(30)
+        assert taught() == ["negative", False]
+        may_finish.set()
+        first.join()
+        assert taught() == ["negative", "positive"]
+
+
 def test_a_scope_keeps_few_segments_however_many_corrections(tmp_path):
     with open_empty(tmp_path / "new.db") as core:
         for number in range(150):

@@ -22,7 +22,8 @@ from moodbayes.server.logs import logger
 POLL_SECONDS = 10
 _READ_MARGIN_SECONDS = 10
 # While the database is busy, polling goes on without confirming, so that new updates are still answered.
-_PATIENCE_SECONDS = 0.025
+# It slows down the longer that lasts.
+_LEAST_PATIENCE_SECONDS, _MOST_PATIENCE_SECONDS = 0.005, 0.1
 _BLOCKED_SECONDS = 1
 _CATCH_UP_SECONDS = 1
 _SILENCE_SECONDS = 60
@@ -78,9 +79,10 @@ class Poller:
         self._answered_at = monotonic()
         self._batch = [(raw["update_id"], self._intake.desk.receive(raw)) for raw in updates]
         if unsafe := self._unconfirmable():
-            has_ended, _ = await asyncio.wait([self._intake.secure(unsafe)], timeout=_PATIENCE_SECONDS)
+            patience = min(max(unsafe[0].age / 100, _LEAST_PATIENCE_SECONDS), _MOST_PATIENCE_SECONDS)
+            has_ended, _ = await asyncio.wait([self._intake.secure(unsafe)], timeout=patience)
             if has_ended and self._unconfirmable():
-                await asyncio.sleep(_PATIENCE_SECONDS)
+                await asyncio.sleep(patience)
 
     def _unconfirmable(self) -> list[Delivery]:
         return [delivery for _, delivery in self._batch if not self._may_confirm(delivery)]

@@ -2,13 +2,14 @@
 
 import threading
 from dataclasses import dataclass, replace
+from typing import cast
 
 from cachetools import LRUCache
 
 from moodbayes.classifier.choice import RecipeChoice
 from moodbayes.classifier.counts import Counts
 from moodbayes.classifier.model import Model
-from moodbayes.classifier.recipe import Layers
+from moodbayes.classifier.recipe import Layers, Recipe
 from moodbayes.classifier.segment import Segment
 from moodbayes.services.packing import unpack
 from moodbayes.services.revision import RevisionWatch
@@ -19,6 +20,8 @@ from moodbayes.storage.schema import SHARED, STARTER
 from moodbayes.storage.segments import Key
 
 CHATS_IN_MEMORY = 256
+_LAG_AFTER_SECONDS = 0.005
+_BEHIND = -1
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Models:
         self._base: _Base | None = None
         self._loaded: LRUCache[int, Loaded] = LRUCache(CHATS_IN_MEMORY)
         self._lock = threading.Lock()
+        self._replacing = threading.Lock()
 
     def get(self, scope: int) -> Model:
         with self._lock:
@@ -54,56 +58,73 @@ class Models:
         if known and known.revision == self._watch.current():
             return known.model
         with self._database.read() as connection:
-            return self.load(connection, scope).model
+            return self.load(connection, scope, may_lag=True).model
 
     @property
     def starter(self) -> Model | None:
         """The starter alone, as of the last load; None if the database goes without."""
         return self._base.starter if self._base else None
 
-    def load(self, connection: Connection, scope: int) -> Loaded:
-        """The model as this transaction sees it. Not for after the transaction has changed counts."""
+    def load(self, connection: Connection, scope: int, *, may_lag: bool = False) -> Loaded:
+        """The model as this transaction sees it. Not for after the transaction has changed counts.
+
+        With `may_lag`, it may rest on the old shared model while another thread reads in a large new one.
+        """
         current = state.read(connection)
-        revision = current.revision
         with self._lock:
-            known, old_base = self._loaded.get(scope), self._base
-        if known and known.revision == revision:
+            known, known_base = self._loaded.get(scope), self._base
+        if known and known.revision == current.revision:
             return known
 
         keys = segments.keys(connection, scope)
-        base = _load_base(connection, current, keys, old_base)
-        own = _read(
-            [key for key in keys if key.scope == scope], connection, base.segments | (known.own if known else {})
-        )
+        base_keys = [key for layer in (STARTER, SHARED) for key in keys if key.scope == layer]
+        base = self._base_for(connection, current, base_keys, may_lag)
+        revision = current.revision if list(base.segments) == base_keys else _BEHIND
+        if scope == SHARED:
+            own = {key: segment for key, segment in base.segments.items() if key.scope == SHARED}
+        else:
+            own = _read([key for key in keys if key.scope == scope], connection, known.own if known else {})
+        known = known if base is known_base else None
         if scope == SHARED or not own:
             loaded = Loaded(scope, revision, base.shared, own)
-        elif known and base is old_base and known.own.keys() == own.keys():
+        elif known and known.own.keys() == own.keys():
             loaded = replace(known, revision=revision)
         else:
-            layers = known.model.layers if known and base is old_base else base.shared.layers
+            layers = (known.model if known else base.shared).layers
             chat = layers.chat.restack(list(own.values()))
             whole = layers.whole.restack([*base.segments.values(), *own.values()])
             loaded = Loaded(scope, revision, Model(base.shared.recipe, Layers(layers.base, chat, whole)), own)
 
         with self._lock:
-            if base is not self._base:
-                self._base = base
-                self._loaded.clear()  # They would keep the old base in memory.
-            self._loaded[scope] = loaded
+            if base is self._base:
+                self._loaded[scope] = loaded
         return loaded
 
+    def _base_for(self, connection: Connection, current: state.State, keys: list[Key], may_lag: bool) -> _Base:
+        choice, old = RecipeChoice(**current.recipe), self._base
+        old = old if old and old.choice == choice else None
+        recipe = old.shared.recipe if old else choice.build()
+        if recipe.version != current.recipe_version:
+            raise StorageError("Another version of moodbayes has recounted the database; restart this one.")
+        if old and list(old.segments) == keys:
+            return old
+        if not self._replacing.acquire(timeout=_LAG_AFTER_SECONDS if may_lag and old else -1):
+            return cast(_Base, old)
+        try:
+            if self._base and (self._base.choice, list(self._base.segments)) == (choice, keys):
+                return self._base
+            base = _stacked(choice, recipe, _read(keys, connection, old.segments if old else {}), old)
+            if may_lag and old:
+                base.shared.classify([""])  # The first verdict builds an index, which the others should not wait for.
+            with self._lock:
+                self._base = base
+                self._loaded.clear()  # They would keep the old base in memory.
+            return base
+        finally:
+            self._replacing.release()
 
-def _load_base(connection: Connection, current: state.State, keys: list[Key], old: _Base | None) -> _Base:
-    choice = RecipeChoice(**current.recipe)
-    base_keys = [key for scope in (STARTER, SHARED) for key in keys if key.scope == scope]
-    if old and old.choice != choice:
-        old = None
-    recipe = old.shared.recipe if old else choice.build()
-    if recipe.version != current.recipe_version:
-        raise StorageError("Another version of moodbayes has recounted the database; restart this one.")
-    if old and list(old.segments) == base_keys:
-        return old
-    parts = _read(base_keys, connection, old.segments if old else {})
+
+def _stacked(choice: RecipeChoice, recipe: Recipe, parts: dict[Key, Segment], old: _Base | None) -> _Base:
     counts = (old.shared.layers.base if old else Counts()).restack(list(parts.values()))
     starter = counts.restack([segment for key, segment in parts.items() if key.scope == STARTER])
     starter_model = Model(recipe, Layers.of(starter)) if starter.segments else None
