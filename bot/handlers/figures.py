@@ -41,7 +41,8 @@ async def features(request: Request) -> None:
     label, number, wants_chart = _ranking_options(request.arguments.replace(":", " "))
     own, whole = await request.runtime.read(evaluation.rankings, request.chat.id, number, label)
     rankings = {t.plain("Taught in this chat"): own, t.plain("Whole model"): whole}
-    if wants_chart and whole:
+    can_draw = any(terms and terms[0].score for terms in rankings.values())
+    if wants_chart and can_draw:
         request.step_aside()
         await request.toast()
         for title, terms in rankings.items():
@@ -50,7 +51,7 @@ async def features(request: Request) -> None:
         return
     legend = t("Chi-square score, then counts: {labels}", labels="/".join(class_names(t)).lower())
     first, second = (replies.ranking(t, title, terms) for title, terms in rankings.items())
-    draw = [[button(t.plain("Draw it"), "features", label or "", number, "chart")]] if whole and whole[0].score else []
+    draw = [[button(t.plain("Draw it"), "features", label or "", number, "chart")]] if can_draw else []
     html = lines(legend, "", first, "", second)
     if len(html.encode("utf-16-le")) // 2 > MessageLimit.MAX_TEXT_LENGTH:
         await request.say(lines(legend, "", first))

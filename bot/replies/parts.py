@@ -74,11 +74,18 @@ def percent(probability: float) -> str:
     return f"{min(probability, 0.99):.0%}"
 
 
+def lacks_evidence(verdict: Verdict) -> bool:
+    """Unsure although one class leads well, as on a foreign text. Its percentage would mislead."""
+    return verdict.unsure and verdict.confidence >= 0.5
+
+
 def brief(t: Translator, verdict: Verdict) -> Markup:
     """A verdict inside a sentence."""
     label, share = label_name(t, verdict.label).lower(), percent(verdict.confidence)
     if verdict.taught:
         return t("{label}, as taught", label=label)
+    if lacks_evidence(verdict):
+        return t("unsure, leaning {label}", label=label)
     if verdict.unsure:
         return t("unsure, leaning {label} {share}", label=label, share=share)
     return Markup("{} {}").format(label, share)

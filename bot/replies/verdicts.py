@@ -5,7 +5,19 @@ from markupsafe import Markup
 from moodbayes.classifier.labels import LABELS
 from moodbayes.classifier.model import Verdict
 from moodbayes.locales import Translator
-from moodbayes.replies.parts import FACES, Reply, brief, button, chosen, clipped, inert, label_name, lines, percent
+from moodbayes.replies.parts import (
+    FACES,
+    Reply,
+    brief,
+    button,
+    chosen,
+    clipped,
+    inert,
+    label_name,
+    lacks_evidence,
+    lines,
+    percent,
+)
 from moodbayes.services.verdicts import Explanation, Judgement, Reason
 
 _MARKED_LENGTH = 700
@@ -18,6 +30,8 @@ def headline(t: Translator, verdict: Verdict) -> Markup:
     face, label, share = FACES[verdict.label], label_name(t, verdict.label), percent(verdict.confidence)
     if verdict.taught:
         return t("{face} <b>{label}</b> · as I was taught", face=face, label=label)
+    if lacks_evidence(verdict):
+        return t("🤔 <b>Unsure</b> · leaning {label}, but I have little to go on", label=label.lower())
     if verdict.unsure:
         return t("🤔 <b>Unsure</b> · leaning {label}, {share}", label=label.lower(), share=share)
     return Markup("{} <b>{}</b> · {}").format(face, label, share)
@@ -25,7 +39,10 @@ def headline(t: Translator, verdict: Verdict) -> Markup:
 
 def summary(t: Translator, judged: Judgement) -> Markup:
     words = Markup(", ").join(inert(clipped(word, 30)) for word in judged.words)
-    return lines(headline(t, judged.verdict), t("Key words: {words}", words=words) if words else None)
+    return lines(
+        headline(t, judged.verdict),
+        t("Key words: {words}", words=words) if words and not lacks_evidence(judged.verdict) else None,
+    )
 
 
 def verdict(t: Translator, judged: Judgement, message_id: int) -> Reply:

@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import add
 from typing import NamedTuple
 
 from moodbayes.classifier.counting import fingerprint
@@ -30,6 +31,8 @@ class Reason(NamedTuple):
     word: str
     base: float
     chat: float
+    favours_verdict: bool
+    """Over both other classes: "good" beats neutral, and is still no reason for a negative verdict."""
 
     @property
     def weight(self) -> float:
@@ -73,7 +76,9 @@ def judge(core: Core, scope: int, subject: Subject, asker_id: int | None = None)
     model = core.models.get(scope)
     [verdict] = model.classify([subject.text])
     reasons = (
-        [] if verdict.taught else [reason for reason in _reasons(model, subject.text, verdict) if reason.weight > 0]
+        []
+        if verdict.taught
+        else [reason for reason in _reasons(model, subject.text, verdict) if reason.favours_verdict]
     )
     words = [reason.word for reason in reasons[:_WORDS_SHOWN] if reason.weight >= _DECIDING_SHARE * reasons[0].weight]
     return Judgement(verdict, words, not any(map(core.lookups.has_opted_out, {subject.author_id, asker_id})))
@@ -134,9 +139,11 @@ def _reasons(model: Model, text: str, verdict: Verdict) -> list[Reason]:
     def lead(scores: Sequence[float]) -> float:
         return scores[chosen] - scores[rival]
 
-    reasons = [
-        Reason(start, end, text[start:end], lead(base), lead(chat)) for start, end, base, chat in model.explain(text)
-    ]
+    reasons = []
+    for start, end, base, chat in model.explain(text):
+        scores = list(map(add, base, chat))
+        favours = scores[chosen] == max(scores) > scores[rival]
+        reasons.append(Reason(start, end, text[start:end], lead(base), lead(chat), favours))
     reasons.sort(key=lambda reason: -abs(reason.weight))
     strongest: dict[str, Reason] = {}
     for reason in reasons:

@@ -14,9 +14,14 @@ async def test_a_text_gets_a_label_a_percentage_and_its_own_deciding_words(bot, 
         assert len(verdict.buttons) == 3 and f"✓ {label}" in verdict.buttons
 
 
+async def test_a_word_of_praise_is_no_reason_for_a_negative_verdict(bot, member):
+    headline, words = (await bot.ask(member, "good idea, terrible result, awful support, I hate it")).text.splitlines()
+    assert "Negative" in headline and "good" not in words
+
+
 async def test_an_unknown_language_is_unsure_and_no_button_is_ticked(bot, member):
     verdict = await bot.ask(member, "სამუშაო დღე დასრულდა")
-    assert "Unsure" in verdict.text
+    assert "Unsure" in verdict.text and "%" not in verdict.text
     assert verdict.buttons == ["Negative", "Neutral", "Positive"]
 
 
