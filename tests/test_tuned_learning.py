@@ -1,5 +1,6 @@
 """How the tuned recipe learns: enough to notice, and not so much as to forget."""
 
+import numpy as np
 import pytest
 
 from moodbayes.classifier.counting import count
@@ -7,6 +8,7 @@ from moodbayes.classifier.labels import class_numbers
 from moodbayes.classifier.model import Model
 from moodbayes.classifier.recipe import no_progress
 from moodbayes.classifier.tuned import weighing
+from moodbayes.classifier.tuned.likelihood import chat_priors
 from moodbayes.classifier.tuned.recipe import Tuned
 from moodbayes.starter import FOLDER, load_starter
 from moodbayes.starter.corpora import read_folder
@@ -21,6 +23,16 @@ PLAIN = {
     "what time is the meeting tomorrow?": "neutral",
     "会议在三楼": "neutral",
 }
+NEW_WORDS = [
+    (
+        ["the build is zorp", "zorp service today", "what a zorp idea", "this pizza is so zorp", "it all looks zorp"],
+        ["zorp", "that was zorp", "my laptop is zorp"],
+    ),
+    (
+        ["服务器又咕噜了", "这个快递真咕噜", "今天的课很咕噜", "咕噜的一天", "新版本太咕噜"],
+        ["我的电脑很咕噜", "这家店咕噜"],
+    ),
+]
 RUSSIAN = {"это очень плохо": "negative", "это очень хорошо": "positive", "плохо работает": "negative"}
 
 
@@ -56,6 +68,42 @@ def test_a_correction_carries_over_to_similar_texts(starter, into_chat, taught, 
     before = starter.classify([similar])[0].probabilities["positive"]
     after = starter.learned([taught], ["positive"], into_chat=into_chat).classify([similar])[0]
     assert after.probabilities["positive"] > 1.25 * before
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+@pytest.mark.parametrize("label", ["negative", "positive"])
+@pytest.mark.parametrize(("taught", "similar"), NEW_WORDS, ids=["English", "Chinese"])
+def test_a_new_word_in_a_handful_of_shared_examples_decides_similar_texts(starter, at_once, label, taught, similar):
+    model = starter
+    for texts in [taught] if at_once else [[text] for text in taught]:
+        model = model.learned(texts, [label] * len(texts))
+    assert [(verdict.label, verdict.unsure) for verdict in model.classify(similar)] == [(label, False)] * len(similar)
+    assert labels(model, PLAIN) == list(PLAIN.values())
+
+
+def test_a_shared_word_taught_alone_is_learned(starter):
+    verdict = starter.learned(["zorp"], ["positive"]).classify(["Zorp"])[0]
+    assert verdict.label == "positive" and verdict.confidence > 0.8
+
+
+def test_a_chat_can_move_a_loaded_word_without_moving_its_like(starter):
+    model = corrected(starter, [(text, "positive") for text in ("this is sick", "sick track bro", "the demo was sick")])
+    before, after = (each.classify(["that was sick"])[0].probabilities["positive"] for each in (starter, model))
+    assert after > 8 * before
+    assert labels(model, ["that was bad"]) == ["negative"]
+
+
+def test_corrections_in_one_language_leave_the_other_alone(starter):
+    model = corrected(starter, [(text, "negative") for text in NEW_WORDS[0][0]])
+    assert model.classify(["会议在三楼"])[0].probabilities == pytest.approx(
+        starter.classify(["会议在三楼"])[0].probabilities
+    )
+
+
+def test_a_chats_prior_is_bounded_however_much_it_teaches():
+    priors = chat_priors(np.array([[0, 0, 0], [10**12, 0, 0], [0, 10**12, 0], [10**12, 5, 10**12]]))
+    assert not priors[0].any()
+    assert 0.5 < abs(priors).max() <= 0.6
 
 
 @pytest.mark.parametrize("into_chat", [True, False])

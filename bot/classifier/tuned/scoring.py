@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,11 +13,27 @@ from moodbayes.classifier.tuned.characters import fold
 from moodbayes.classifier.tuned.doubt import NEUTRAL_LEAN, SURE_FROM, WELL_READ_FROM, trust, understanding
 from moodbayes.classifier.tuned.explaining import explain
 from moodbayes.classifier.tuned.extraction import extract
-from moodbayes.classifier.tuned.likelihood import chat_scales, class_floors, count_scales, softmax, text_scales
+from moodbayes.classifier.tuned.likelihood import (
+    chat_likelihoods,
+    chat_priors,
+    class_floors,
+    count_scales,
+    softmax,
+    text_scales,
+)
 
 # The arrays of a larger batch outgrow the processor's cache, which costs a quarter of the speed.
 _TEXTS_IN_CACHE = 512
 _HASH_BITS, _ZERO = np.array(HASH_BITS), np.array(0.0)
+
+
+class Taught(NamedTuple):
+    """What a chat's counts say of some texts."""
+
+    logs: Floats
+    """A row for each feature."""
+    priors: Floats
+    """A row for each text."""
 
 
 class Judge:
@@ -28,7 +45,15 @@ class Judge:
         # A model that knows a single class is certain of everything, and so is never sure.
         self._sure_from = np.array(SURE_FROM if np.count_nonzero(in_all) > 1 else np.inf)
 
-    def __call__(self, features: Features, groups: Ints, base: Floats, chat: Floats | None) -> Scores:
+    def taught(self, logs: Floats, totals: Ints | Floats, ids: Ints, summary_ids: Ints) -> Taught:
+        """From the chat's log likelihoods of `ids`, which this changes, and its class totals."""
+        if self.well_read:
+            # Most texts share a summary with some correction, so a few corrections would only add noise to them.
+            logs[ids.searchsorted(summary_ids)] = 0
+        # A summary's group tells Chinese from the rest, so teaching one language leaves the other's prior alone.
+        return Taught(logs, chat_priors(totals).take(summary_ids[0] >> _HASH_BITS, axis=0))
+
+    def __call__(self, features: Features, groups: Ints, base: Floats, chat: Taught | None) -> Scores:
         lengths = features.lengths()
         scale = text_scales(lengths)
         scores = features.sum_by_text(base).T * scale
@@ -38,9 +63,9 @@ class Judge:
             trusted = trust(points, lengths)
             scores = scores * trusted + NEUTRAL_LEAN * (1 - trusted)
         if chat is not None:
-            scores += features.sum_by_text(chat).T * scale
+            scores += features.sum_by_text(chat.logs).T * scale + chat.priors.T
             if np.count_nonzero(strange):
-                strange = understanding(features, groups, base, chat) <= _ZERO
+                strange = understanding(features, groups, base, chat.logs) <= _ZERO
         probabilities = softmax(scores + self._floors)
         return Scores(probabilities.T, (np.maximum.reduce(probabilities) < self._sure_from) | strange)
 
@@ -54,26 +79,30 @@ class TunedScorer:
             halves = self.score(texts[: len(texts) // 2]), self.score(texts[len(texts) // 2 :])
             probabilities, unsure = zip(*halves, strict=True)
             return Scores(np.concatenate(probabilities), np.concatenate(unsure))
-        features = extract(fold(texts)).features()
-        return self._judge(features, *self._look_up(features.ids))
+        extraction = extract(fold(texts))
+        features = extraction.features()
+        return self._judge(features, *self._look_up(features.ids, extraction.summary_ids))
 
     def explain(self, text: str) -> list[Evidence]:
         codes = fold([text])
         extraction = extract(codes)
         features = extraction.features()
-        groups, base, chat = self._look_up(features.ids)
+        groups, base, chat = self._look_up(features.ids, extraction.summary_ids)
         points = understanding(features, groups, base)
         if self._judge.well_read and points[0] < 0:
             base *= trust(points, features.lengths())
-        return explain(codes, extraction, features.ids, base, np.zeros(base.shape) if chat is None else chat)
+        return explain(codes, extraction, features.ids, base, np.zeros(base.shape) if chat is None else chat.logs)
 
-    def _look_up(self, ids: Ints) -> tuple[Ints, Floats, Floats | None]:
+    def _look_up(self, ids: Ints, summary_ids: Ints) -> tuple[Ints, Floats, Taught | None]:
         """Each feature's group, and its log likelihoods in the base and in the chat, if that taught any."""
         groups = ids >> _HASH_BITS
         counts = self._layers.base.features.lookup(ids).astype(np.float64)
         base = np.log1p(counts * self._scales.take(groups, axis=0))
         chat = self._layers.chat.features
-        return groups, base, np.log1p(chat.lookup(ids) * chat_scales(counts)) if chat.tables else None
+        if not chat.tables:
+            return groups, base, None
+        logs = chat_likelihoods(chat.lookup(ids), counts, base)
+        return groups, base, self._judge.taught(logs, chat.totals, ids, summary_ids)
 
     @cached_property
     def _scales(self) -> Floats:

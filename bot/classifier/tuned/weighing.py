@@ -4,23 +4,29 @@ This is discriminative frequency estimation (Su et al., 2008), in small batches.
 working copy, which ends equal to what counting the examples with their final weights adds.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from moodbayes.classifier.counting import batches
-from moodbayes.classifier.features import GROUPS, HASH_BITS, Features
+from moodbayes.classifier.features import GROUPS, HASH_BITS
 from moodbayes.classifier.labels import LABELS, Ints
 from moodbayes.classifier.recipe import Layers, Progress
 from moodbayes.classifier.segment import Segment
 from moodbayes.classifier.table import Count, Table
 from moodbayes.classifier.tuned.characters import fold
 from moodbayes.classifier.tuned.extraction import extract
-from moodbayes.classifier.tuned.likelihood import UNIT, chat_scales, count_scales
+from moodbayes.classifier.tuned.likelihood import UNIT, chat_likelihoods, count_scales
 from moodbayes.classifier.tuned.scoring import Judge
 
-SHARED_STEP, CHAT_STEP = 5 * UNIT, 8 * UNIT
+SHARED_STEP, CHAT_STEP = 5 * UNIT, 9 * UNIT
 """The weight of an example that the model gets wholly wrong."""
+CHAT_STEP_SHARES = np.array([0.6 if label == "neutral" else 1.0 for label in LABELS])
+"""A text is seldom neutral because of its words, so a correction of a well-read base teaches them less."""
+USUAL_FEATURES = 80
+"""A chat's correction with fewer features than this says more about each, and weighs more."""
+FEW_EXAMPLES, FEW_EXAMPLES_BOOST = 50, 3.0
+"""Beside a well-read base, a handful of shared examples take longer steps, or a new word would decide nothing."""
 MOST_PASSES = 4
 FEWEST_IN_AN_IMPORT = 16
 TEXTS_IN_ALL_PASSES = 80_000
@@ -30,7 +36,7 @@ BLOCK_CHARACTERS = 8_000_000
 
 def weigh(texts: Sequence[str], classes: Ints, layers: Layers, *, into_chat: bool, progress: Progress) -> Ints:
     examples = layers.whole.examples + np.bincount(classes, minlength=len(LABELS))
-    step = CHAT_STEP if into_chat else SHARED_STEP
+    step: float = CHAT_STEP if into_chat else SHARED_STEP
     if np.count_nonzero(examples) == 1:
         # With one class nothing can be wrong yet; another may follow in the next file.
         progress(len(texts))
@@ -40,12 +46,14 @@ def weigh(texts: Sequence[str], classes: Ints, layers: Layers, *, into_chat: boo
     passes = MOST_PASSES if not into_chat or len(texts) >= FEWEST_IN_AN_IMPORT else 1
     passes = max(1, min(passes, TEXTS_IN_ALL_PASSES // max(len(texts), 1)))
     judge = Judge(layers.base.examples, examples)
+    if judge.well_read and not into_chat:
+        step *= 1 + FEW_EXAMPLES_BOOST / (1 + (len(texts) / FEW_EXAMPLES) ** 2)
     weights = np.zeros(len(texts), np.int64)
     lesson = None
     for block in _blocks(texts):
         if lesson:
             layers = lesson.learned()
-        lesson = _Lesson([extract(fold([texts[row] for row in rows])).features() for rows in block], layers, into_chat)
+        lesson = _Lesson(([texts[row] for row in rows] for rows in block), layers, into_chat)
         for done in range(passes):
             for number, rows in enumerate(block):
                 weights[rows] += lesson.study(number, classes[rows], judge, step * (1 - done / passes))
@@ -73,32 +81,42 @@ def _blocks(texts: Sequence[str]) -> Iterator[list[list[int]]]:
 class _Lesson:
     """A working copy of the counts of the features that some batches have."""
 
-    def __init__(self, parts: Sequence[Features], layers: Layers, into_chat: bool) -> None:
-        self._parts, self._layers = parts, layers
-        ids = np.concatenate([part.ids for part in parts])
+    def __init__(self, parts: Iterable[Sequence[str]], layers: Layers, into_chat: bool) -> None:
+        extractions = (extract(fold(texts)) for texts in parts)
+        self._parts = [(extraction.features(), extraction.summary_ids) for extraction in extractions]
+        self._layers = layers
+        ids = np.concatenate([features.ids for features, _ in self._parts])
         ids.sort()
         self._ids = ids[np.append(True, ids[1:] != ids[:-1])]
-        self._places = [self._ids.searchsorted(part.ids) for part in parts]
+        self._places = [self._ids.searchsorted(features.ids) for features, _ in self._parts]
         self._base = layers.base.features.lookup(self._ids)
-        self._totals = layers.base.features.totals.astype(np.float64)
+        self._scales = count_scales(layers.base.features.totals)
+        self._totals = (layers.chat if into_chat else layers.base).features.totals.astype(np.float64)
         self._chat = layers.chat.features.lookup(self._ids) if into_chat else None
 
     def study(self, number: int, classes: Ints, judge: Judge, step: float) -> Ints:
         """Weigh a batch by the counts so far, and add it to them."""
-        features, places = self._parts[number], self._places[number]
+        (features, summary_ids), places = self._parts[number], self._places[number]
         groups = features.ids >> HASH_BITS
         base = self._base.take(places, axis=0)
-        logs = np.log1p(base * count_scales(self._totals).take(groups, axis=0))
-        chat = None if self._chat is None else np.log1p(self._chat.take(places, axis=0) * chat_scales(base))
+        logs = np.log1p(base * self._scales.take(groups, axis=0))
+        chat, steps = None, np.full(len(classes), step)
+        if self._chat is not None:
+            chat_logs = chat_likelihoods(self._chat.take(places, axis=0), base, logs)
+            chat = judge.taught(chat_logs, self._totals, features.ids, summary_ids)
+            steps *= np.sqrt(USUAL_FEATURES / features.lengths())
+            if judge.well_read:
+                steps *= CHAT_STEP_SHARES[classes]
         probabilities = judge(features, groups, logs, chat).probabilities
-        weights: Ints = np.rint(step * (1 - probabilities[np.arange(len(classes)), classes])).astype(np.int64)
+        weights: Ints = np.rint(steps * (1 - probabilities[np.arange(len(classes)), classes])).astype(np.int64)
 
         taught_classes, added = classes.take(features.rows), weights.take(features.rows)
         cells = places.take(features.columns) * len(LABELS) + taught_classes
         np.add.at((self._base if self._chat is None else self._chat).reshape(-1), cells, added.astype(Count))
+        cells = groups.take(features.columns) * len(LABELS) + taught_classes
+        self._totals += np.bincount(cells, added, GROUPS * len(LABELS)).reshape(GROUPS, -1)
         if self._chat is None:
-            cells = groups.take(features.columns) * len(LABELS) + taught_classes
-            self._totals += np.bincount(cells, added, GROUPS * len(LABELS)).reshape(GROUPS, -1)
+            self._scales = count_scales(self._totals)
         return weights
 
     def learned(self) -> Layers:
