@@ -62,6 +62,13 @@ def test_measured_texts_are_kept_out_of_training(small_corpora):
     assert [row.text for row in without(rows, banned)] == [":("]
 
 
+def test_masked_names_are_not_trained_on(small_corpora, starter):
+    (small_corpora / "train" / "masked.csv").write_text("label,text\nneutral,[NAME]'s name is [RELIGION]\n")
+    assert [row.text.split() for row in training_examples(small_corpora) if row.source == "masked"] == [["name", "is"]]
+    texts_with = dict(zip(starter.names, starter.terms.counts.sum(axis=1), strict=True))
+    assert texts_with["name"] < texts_with["time"]
+
+
 def test_a_build_is_repeatable_and_keeps_no_rare_word(small_corpora, tmp_path):
     pytest.importorskip("scipy")
     pytest.importorskip("vaderSentiment")

@@ -1,6 +1,7 @@
 """Reads the labelled texts that the starter is built from and measured on."""
 
 import csv
+import re
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
@@ -23,6 +24,8 @@ CREDITS = {
     SUPPLEMENT: "Everyday chat written for moodbayes; model-labelled",
     "lexicon": "VADER, Hutto and Gilbert 2014, and jieba; MIT. Sentence-transformers models and OpenCC; Apache-2.0",
 }
+# GoEmotions masks names with these, which would otherwise be counted as the words "name" and "religion".
+_PLACEHOLDER = re.compile(r"\[(?:NAME|RELIGION)\](?:['’]s)?")
 
 
 class Example(NamedTuple):
@@ -51,7 +54,8 @@ def measured_examples(corpora: Path) -> list[Example]:
 
 def training_examples(corpora: Path) -> list[Example]:
     supplement = without(read_folder(FOLDER / SUPPLEMENT), measured_examples(corpora))
-    return read_folder(corpora / "train") + [example._replace(source=SUPPLEMENT) for example in supplement]
+    train = [row._replace(text=_PLACEHOLDER.sub("", row.text)) for row in read_folder(corpora / "train")]
+    return train + [example._replace(source=SUPPLEMENT) for example in supplement]
 
 
 def without(examples: Iterable[Example], banned: Iterable[Example]) -> list[Example]:
