@@ -153,8 +153,9 @@ def test_an_import_weighed_in_blocks_learns_as_well_and_reports_every_text(chat,
     classes, empty, done = class_numbers(names), Model(Tuned()), []
     whole = empty.learned(texts, names, into_chat=into_chat)
     monkeypatch.setattr(weighing, "BLOCK_CHARACTERS", 10_000)
-    weights = Tuned().weigh(texts, classes, empty.layers, into_chat=into_chat, progress=done.append)
+    weights, features = Tuned().weigh(texts, classes, empty.layers, into_chat=into_chat, progress=done.append)
     in_blocks = empty.plus(count(Tuned(), texts, classes, weights), into_chat=into_chat)
+    assert features == in_blocks.layers.whole.merged().features
     held_out = columns(chat[1::4])
     assert sum(done) == len(texts)
     assert in_blocks.evaluate(*held_out).accuracy == pytest.approx(whole.evaluate(*held_out).accuracy, abs=0.03)
@@ -162,7 +163,9 @@ def test_an_import_weighed_in_blocks_learns_as_well_and_reports_every_text(chat,
 
 def test_a_mistake_weighs_more_than_a_confirmation(starter):
     mistake, confirmation = (
-        Tuned().weigh(["awful"], class_numbers([label]), starter.layers, into_chat=True, progress=no_progress)[0]
+        Tuned()
+        .weigh(["awful"], class_numbers([label]), starter.layers, into_chat=True, progress=no_progress)
+        .weights[0]
         for label in ("positive", "negative")
     )
     assert mistake > 10 * confirmation >= 0

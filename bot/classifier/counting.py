@@ -40,12 +40,17 @@ def count(
     weights: Ints,
     pinned: Sequence[tuple[int, int]] = (),
     progress: Progress = no_progress,
+    features: Table | None = None,
 ) -> Segment:
-    """Count examples. `pinned` holds the fingerprint and class of those that keep their label by exact match."""
-    features: list[Table] = []
+    """Count examples. `pinned` holds the fingerprint and class of those that keep their label by exact match.
+
+    `features` are their feature counts, if those are known already.
+    """
+    tables = [] if features is None else [features]
     by_class: list[Counter[str]] = [Counter() for _ in LABELS]
     for part in batches(texts):
-        _pile_up(features, recipe.features(texts[part]).count(classes[part], weights[part]))
+        if features is None:
+            _pile_up(tables, recipe.features(texts[part]).count(classes[part], weights[part]))
         terms = recipe.terms(texts[part])
         for number, counter in enumerate(by_class):
             counter.update(chain.from_iterable(compress(terms, (classes[part] == number).tolist())))
@@ -57,7 +62,7 @@ def count(
     spellings = dict(zip(term_ids.tolist(), names, strict=True))
     pin_ids, pin_classes = np.array(pinned, np.int64).reshape(-1, 2).T
     return Segment(
-        features[0] if len(features) == 1 else Table.merge(features),
+        Table.merge(tables),
         terms_table,
         [spellings[term] for term in terms_table.ids.tolist()],
         Table.summing(pin_ids, np.eye(len(LABELS), dtype=np.int64)[pin_classes]),

@@ -72,16 +72,13 @@ class Model:
         return Ranking(self.recipe, self.layers.chat)
 
     def plus(self, segment: Segment, *, into_chat: bool) -> "Model":
-        base, chat, whole = self.layers.base, self.layers.chat, self.layers.whole
-        if into_chat:
-            return Model(self.recipe, Layers(base, chat.plus(segment), whole.plus(segment)))
-        return Model(self.recipe, Layers.of(base.plus(segment), chat))
+        return Model(self.recipe, self.layers.plus(segment, into_chat=into_chat))
 
     def learned(self, texts: Sequence[str], labels: Sequence[Label], *, into_chat: bool = False) -> "Model":
         """Learn in memory alone, with no exact matching: for cross-validation and experiments."""
         classes = class_numbers(labels)
-        weights = self.recipe.weigh(texts, classes, self.layers, into_chat=into_chat, progress=no_progress)
-        return self.plus(count(self.recipe, texts, classes, weights), into_chat=into_chat)
+        weights, features = self.recipe.weigh(texts, classes, self.layers, into_chat=into_chat, progress=no_progress)
+        return self.plus(count(self.recipe, texts, classes, weights, features=features), into_chat=into_chat)
 
     def _recall_taught(self, texts: Sequence[str], verdicts: list[Verdict]) -> None:
         """No weighting flips every corrected text, so taught texts get their label by exact match."""

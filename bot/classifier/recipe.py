@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from moodbayes.classifier.counts import Counts
 from moodbayes.classifier.features import Features
 from moodbayes.classifier.labels import Floats, Ints
+from moodbayes.classifier.segment import Segment
+from moodbayes.classifier.table import Table
 
 Progress = Callable[[int], object]
 """Told how many more texts are done."""
@@ -35,11 +37,22 @@ class Layers:
         chat = chat or Counts()
         return cls(base, chat, base.plus(*chat.segments))
 
+    def plus(self, segment: Segment, *, into_chat: bool) -> "Layers":
+        if into_chat:
+            return Layers(self.base, self.chat.plus(segment), self.whole.plus(segment))
+        return Layers.of(self.base.plus(segment), self.chat)
+
 
 class Scores(NamedTuple):
     probabilities: Floats
     """A row for each text. A class with no examples gets 0; an empty model gives a third to each."""
     unsure: NDArray[np.bool]
+
+
+class Weighed(NamedTuple):
+    weights: Ints
+    features: Table | None = None
+    """The examples' feature counts under those weights, if weighing has worked them out anyway."""
 
 
 class Evidence(NamedTuple):
@@ -82,7 +95,7 @@ class Recipe(Protocol):
 
     def weigh(
         self, texts: Sequence[str], classes: Ints, layers: Layers, *, into_chat: bool, progress: Progress
-    ) -> Ints:
+    ) -> Weighed:
         """The integer weight, 0 or more, that each new example is learned with on top of `layers`."""
 
     def scorer(self, layers: Layers) -> Scorer:

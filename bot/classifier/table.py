@@ -66,9 +66,9 @@ class Table:
         return cls(ids.take(kept), counts.take(kept, axis=0))
 
     @classmethod
-    def merge(cls, tables: Sequence["Table"]) -> Self:
-        if not tables:
-            return cls.empty()
+    def merge(cls, tables: Sequence["Table"]) -> "Table":
+        if len(tables) < 2:
+            return tables[0] if tables else cls.empty()
         return cls.summing(np.concatenate([t.ids for t in tables]), np.concatenate([t.counts for t in tables]))
 
     def lookup(self, ids: Ints) -> NDArray[Count]:

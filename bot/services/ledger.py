@@ -11,6 +11,7 @@ from moodbayes.classifier.labels import Ints, Label, class_numbers
 from moodbayes.classifier.model import Model
 from moodbayes.classifier.recipe import Progress, Recipe, no_progress
 from moodbayes.classifier.segment import Segment
+from moodbayes.classifier.table import Table
 from moodbayes.services.models import Loaded
 from moodbayes.services.packing import pack
 from moodbayes.storage import examples, lessons, segments, state
@@ -58,8 +59,8 @@ def plan(
 
     taken_back = [-counts_of(model.recipe, scope, replaced)] if replaced else []
     untaught = model.plus(taken_back[0], into_chat=scope != SHARED) if replaced else model
-    new = weighed(untaught, scope, new, progress)
-    added = counts_of(model.recipe, scope, new, progress)
+    new, features = weighed(untaught, scope, new, progress)
+    added = counts_of(model.recipe, scope, new, progress, features)
     return Plan(new, replaced, Segment.merge([*taken_back, added]), untaught)
 
 
@@ -109,15 +110,24 @@ def standing(recipe: Recipe, scope: int, history: Iterable[Example]) -> list[Exa
     return [example for group in by_text.values() for example in group]
 
 
-def weighed(model: Model, scope: int, new: Sequence[Example], progress: Progress = no_progress) -> list[Example]:
+def weighed(
+    model: Model, scope: int, new: Sequence[Example], progress: Progress = no_progress
+) -> tuple[list[Example], Table | None]:
+    """The examples with their weights, and their feature counts if the recipe has them at hand."""
     if not new:
-        return []
-    texts = [example.text for example in new]
-    weights = model.recipe.weigh(texts, _classes(new), model.layers, into_chat=scope != SHARED, progress=progress)
-    return [example._replace(weight=weight) for example, weight in zip(new, weights.tolist(), strict=True)]
+        return [], None
+    texts, into_chat = [example.text for example in new], scope != SHARED
+    weights, features = model.recipe.weigh(texts, _classes(new), model.layers, into_chat=into_chat, progress=progress)
+    return [example._replace(weight=weight) for example, weight in zip(new, weights.tolist(), strict=True)], features
 
 
-def counts_of(recipe: Recipe, scope: int, counted: Sequence[Example], progress: Progress = no_progress) -> Segment:
+def counts_of(
+    recipe: Recipe,
+    scope: int,
+    counted: Sequence[Example],
+    progress: Progress = no_progress,
+    features: Table | None = None,
+) -> Segment:
     if not counted:
         return Segment()
     classes = _classes(counted)
@@ -127,7 +137,7 @@ def counts_of(recipe: Recipe, scope: int, counted: Sequence[Example], progress: 
         for example, number in zip(counted, classes.tolist(), strict=True)
         if _is_pinned(recipe, scope, example)
     ]
-    return count(recipe, [example.text for example in counted], classes, weights, pinned, progress)
+    return count(recipe, [example.text for example in counted], classes, weights, pinned, progress, features)
 
 
 def _append(connection: Connection, scope: int, segment: Segment) -> None:

@@ -82,7 +82,7 @@ def recount(
     active = [example._replace(active=True) for example in history if example.id in counted]
     inactive = [example._replace(active=False) for example in history if example.id not in counted]
     if weigh_on:
-        active, inactive = ledger.weighed(weigh_on, scope, active), ledger.weighed(weigh_on, scope, inactive)
+        active, inactive = ledger.weighed(weigh_on, scope, active)[0], ledger.weighed(weigh_on, scope, inactive)[0]
     examples.revise(connection, list({*active, *inactive}.difference(history)))
     segment = ledger.counts_of(recipe, scope, active, progress)
     ledger.replace_counts(connection, scope, segment)

@@ -12,7 +12,7 @@ from moodbayes.classifier.classic.tokens import Cutter, Tokens, cut, feature_ids
 from moodbayes.classifier.counts import Counts, Stack
 from moodbayes.classifier.features import Features
 from moodbayes.classifier.labels import LABELS, Ints
-from moodbayes.classifier.recipe import Evidence, Layers, Progress, Scores
+from moodbayes.classifier.recipe import Evidence, Layers, Progress, Scores, Weighed
 
 
 class Classic(ABC):
@@ -42,9 +42,9 @@ class Classic(ABC):
 
     def weigh(
         self, texts: Sequence[str], classes: Ints, layers: Layers, *, into_chat: bool, progress: Progress
-    ) -> Ints:
+    ) -> Weighed:
         progress(len(texts))
-        return np.ones(len(texts), np.int64)
+        return Weighed(np.ones(len(texts), np.int64))
 
     def scorer(self, layers: Layers) -> "ClassicScorer":
         return ClassicScorer(self, layers)

@@ -7,8 +7,11 @@ from moodbayes.classifier.labels import Floats, Ints
 from moodbayes.classifier.tuned.families import Group
 from moodbayes.classifier.tuned.likelihood import overall
 
-SURE_FROM = 0.5
-"""A verdict less likely than this is unsure, as is one on a text with no points of understanding."""
+SURE_FROM = (np.inf, np.inf, 0.625, 0.5)
+"""By the number of classes taught, a quarter of the way from chance to certainty. One class alone is never sure.
+
+A verdict less likely than this is unsure, as is one on a text with no points of understanding.
+"""
 
 # Points for a feature that is strange, known to the base, or taught by the chat.
 # Phrases tell English from a language that merely shares some words with it, and kana tell Japanese from Chinese.

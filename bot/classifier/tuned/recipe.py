@@ -9,7 +9,7 @@ from moodbayes.classifier.association import chi_square
 from moodbayes.classifier.counts import Counts
 from moodbayes.classifier.features import Features
 from moodbayes.classifier.labels import Floats, Ints
-from moodbayes.classifier.recipe import Layers, Progress, Scorer
+from moodbayes.classifier.recipe import Layers, Progress, Scorer, Weighed
 from moodbayes.classifier.tuned.characters import fold, spell
 from moodbayes.classifier.tuned.extraction import extract
 from moodbayes.classifier.tuned.scoring import TunedScorer
@@ -37,7 +37,7 @@ class Tuned:
 
     def weigh(
         self, texts: Sequence[str], classes: Ints, layers: Layers, *, into_chat: bool, progress: Progress
-    ) -> Ints:
+    ) -> Weighed:
         return weigh(texts, classes, layers, into_chat=into_chat, progress=progress)
 
     def scorer(self, layers: Layers) -> Scorer:

@@ -42,8 +42,7 @@ class Judge:
     def __init__(self, in_base: Ints, in_all: Ints) -> None:
         self._floors = class_floors(in_all)
         self.well_read = in_base.sum() >= WELL_READ_FROM
-        # A model that knows a single class is certain of everything, and so is never sure.
-        self._sure_from = np.array(SURE_FROM if np.count_nonzero(in_all) > 1 else np.inf)
+        self._sure_from = np.array(SURE_FROM[np.count_nonzero(in_all)])
 
     def taught(self, logs: Floats, totals: Ints | Floats, ids: Ints, summary_ids: Ints) -> Taught:
         """From the chat's log likelihoods of `ids`, which this changes, and its class totals."""

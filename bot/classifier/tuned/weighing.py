@@ -11,7 +11,7 @@ import numpy as np
 from moodbayes.classifier.counting import batches
 from moodbayes.classifier.features import GROUPS, HASH_BITS
 from moodbayes.classifier.labels import LABELS, Ints
-from moodbayes.classifier.recipe import Layers, Progress
+from moodbayes.classifier.recipe import Layers, Progress, Weighed
 from moodbayes.classifier.segment import Segment
 from moodbayes.classifier.table import Count, Table
 from moodbayes.classifier.tuned.characters import fold
@@ -34,13 +34,13 @@ BLOCK_CHARACTERS = 8_000_000
 """So much text is weighed at a time, which bounds the memory."""
 
 
-def weigh(texts: Sequence[str], classes: Ints, layers: Layers, *, into_chat: bool, progress: Progress) -> Ints:
+def weigh(texts: Sequence[str], classes: Ints, layers: Layers, *, into_chat: bool, progress: Progress) -> Weighed:
     examples = layers.whole.examples + np.bincount(classes, minlength=len(LABELS))
     step: float = CHAT_STEP if into_chat else SHARED_STEP
     if np.count_nonzero(examples) == 1:
         # With one class nothing can be wrong yet; another may follow in the next file.
         progress(len(texts))
-        return np.full(len(texts), step // 4)
+        return Weighed(np.full(len(texts), step // 4))
 
     # A chat's few corrections learn best in one pass; the shared counts are harder to move.
     passes = MOST_PASSES if not into_chat or len(texts) >= FEWEST_IN_AN_IMPORT else 1
@@ -49,17 +49,18 @@ def weigh(texts: Sequence[str], classes: Ints, layers: Layers, *, into_chat: boo
     if judge.well_read and not into_chat:
         step *= 1 + FEW_EXAMPLES_BOOST / (1 + (len(texts) / FEW_EXAMPLES) ** 2)
     weights = np.zeros(len(texts), np.int64)
-    lesson = None
+    added: list[Table] = []
     for block in _blocks(texts):
-        if lesson:
-            layers = lesson.learned()
+        if added:
+            layers = layers.plus(Segment(added[-1]), into_chat=into_chat)
         lesson = _Lesson(([texts[row] for row in rows] for rows in block), layers, into_chat)
         for done in range(passes):
             for number, rows in enumerate(block):
                 weights[rows] += lesson.study(number, classes[rows], judge, step * (1 - done / passes))
                 if done == passes - 1:
                     progress(len(rows))
-    return weights
+        added.append(lesson.added())
+    return Weighed(weights, Table.merge(added))
 
 
 def _blocks(texts: Sequence[str]) -> Iterator[list[list[int]]]:
@@ -119,8 +120,6 @@ class _Lesson:
             self._scales = count_scales(self._totals)
         return weights
 
-    def learned(self) -> Layers:
-        base, chat = self._layers.base, self._layers.chat
-        layer, counts = (base, self._base) if self._chat is None else (chat, self._chat)
-        layer = layer.plus(Segment(Table.summing(self._ids, counts - layer.features.lookup(self._ids))))
-        return Layers.of(layer, chat) if self._chat is None else Layers.of(base, layer)
+    def added(self) -> Table:
+        layer, counts = (self._layers.base, self._base) if self._chat is None else (self._layers.chat, self._chat)
+        return Table.of_sorted(self._ids, counts - layer.features.lookup(self._ids))
