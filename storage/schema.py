@@ -59,17 +59,19 @@ state = Table(
 )
 
 # A scope's counts are the sum of its few segments. The blobs are little-endian arrays; see docs/architecture.md.
+# A large segment takes several rows, whose blobs are joined in the order of `part`.
 segments = Table(
     "segments",
     metadata,
     Column("scope", BigInteger, primary_key=True, autoincrement=False),
     Column("revision", BigInteger, primary_key=True, autoincrement=False),
+    Column("part", Integer, primary_key=True, autoincrement=False),
     Column("example_counts", LargeBinary, nullable=False),
     Column("feature_ids", LargeBinary, nullable=False),
     Column("feature_counts", LargeBinary, nullable=False),
     Column("term_ids", LargeBinary, nullable=False),
     Column("term_counts", LargeBinary, nullable=False),
-    Column("term_names", UserText, nullable=False),
+    Column("term_names", LargeBinary, nullable=False),
     Column("pin_ids", LargeBinary, nullable=False),
     Column("pin_counts", LargeBinary, nullable=False),
 )

@@ -7,6 +7,10 @@ from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from moodbayes.storage.schema import SHARED, STARTER, segments
 
+Blob = bytes | bytearray
+# The driver holds the interpreter lock while it copies a blob, so a single huge one would stall every verdict.
+_PART_BYTES = 1 << 16
+
 
 class Key(NamedTuple):
     scope: int
@@ -14,24 +18,26 @@ class Key(NamedTuple):
 
 
 class PackedSegment(NamedTuple):
-    example_counts: bytes
-    feature_ids: bytes
-    feature_counts: bytes
-    term_ids: bytes
-    term_counts: bytes
-    term_names: str
-    pin_ids: bytes
-    pin_counts: bytes
+    example_counts: Blob
+    feature_ids: Blob
+    feature_counts: Blob
+    term_ids: Blob
+    term_counts: Blob
+    term_names: Blob
+    pin_ids: Blob
+    pin_counts: Blob
 
 
 _IN_SCOPE = segments.c.scope == bindparam("scope")
 _KEYS = (
     select(segments.c.scope, segments.c.revision)
-    .where((segments.c.scope == STARTER) | (segments.c.scope == SHARED) | _IN_SCOPE)
+    .where((segments.c.scope == STARTER) | (segments.c.scope == SHARED) | _IN_SCOPE, segments.c.part == 0)
     .order_by(segments.c.revision)
 )
-_READ = select(*(segments.c[name] for name in PackedSegment._fields)).where(
-    _IN_SCOPE, segments.c.revision == bindparam("revision")
+_READ = (
+    select(*(segments.c[name] for name in PackedSegment._fields))
+    .where(_IN_SCOPE, segments.c.revision == bindparam("revision"))
+    .order_by(segments.c.part)
 )
 _DELETE_FROM = delete(segments).where(_IN_SCOPE, segments.c.revision >= bindparam("revision"))
 _INSERT = insert(segments)
@@ -47,11 +53,17 @@ def scopes(connection: Connection) -> Sequence[int]:
 
 
 def read(connection: Connection, key: Key) -> PackedSegment:
-    return PackedSegment(*connection.execute(_READ, key._asdict()).one())
+    blobs = [bytearray() for _ in PackedSegment._fields]
+    for row in connection.execute(_READ, key._asdict()):
+        for blob, piece in zip(blobs, row, strict=True):
+            blob += piece
+    return PackedSegment(*blobs)
 
 
 def add(connection: Connection, key: Key, packed: PackedSegment) -> None:
-    connection.execute(_INSERT, key._asdict() | packed._asdict())
+    for part, start in enumerate(range(0, max(map(len, packed)), _PART_BYTES)):
+        pieces = {name: blob[start : start + _PART_BYTES] for name, blob in packed._asdict().items()}
+        connection.execute(_INSERT, key._asdict() | {"part": part} | pieces)
 
 
 def delete_from(connection: Connection, first: Key) -> None:

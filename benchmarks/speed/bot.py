@@ -1,6 +1,7 @@
 """Through the bot, over HTTP to the stand-in, with pacing off."""
 
 import asyncio
+import gc
 import sys
 import time
 from collections import Counter
@@ -49,7 +50,8 @@ async def _run(corpora, scratch):
         report("/feedback, median", feedback, verdict, "a verdict", "ms", 2)
         print(f"memory while serving: {process.memory_info().rss / 2**20:.0f} MB")
 
-    ciphered = [pair for key in range(1000) for pair in in_cipher(training[key * 100 : (key + 1) * 100], key)]
+    english = 2 * rows(corpora, "train/en_*.csv")
+    ciphered = [pair for start in range(0, 10 * TAUGHT, 100) for pair in in_cipher(english[start : start + 100], start)]
     large = taught_database(scratch / "large.db", ciphered)
     async with serving(large) as (telegram, process):
         report("/feedback on the large database", (await _latencies(telegram, fresh))[1], feedback, "usual", "ms", 2)
@@ -82,6 +84,7 @@ async def _latencies(telegram, pairs):
 
 
 async def _under_load(db, texts, file):
+    gc.freeze()  # A collection in this process, which holds the corpora, would count against the bot.
     async with serving(db, pinned=False) as (telegram, _):
         operator, remaining = telegram.person(id=OPERATOR), cycle(texts)
         people = cycle([telegram.person() for _ in range(20)])

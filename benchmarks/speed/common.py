@@ -18,7 +18,6 @@ from tests.stand_in import Telegram
 
 MOODBAYES = [sys.executable, "-m", "moodbayes"]
 OPERATOR = 1
-_HAN = range(0x4E00, 0x9FA6)
 
 
 def rows(corpora, pattern):
@@ -35,10 +34,8 @@ def write_csv(path, pairs):
 
 
 def in_cipher(pairs, key):
-    """The same texts with their letters and characters swapped around, so that nearly every word is new."""
-    swaps = {}
-    for alphabet in (list(map(ord, string.ascii_lowercase)), list(_HAN)):
-        swaps |= zip(alphabet, random.Random(key).sample(alphabet, len(alphabet)), strict=True)
+    """The same texts with their letters swapped around, so that nearly every word is new."""
+    swaps = str.maketrans(string.ascii_lowercase, "".join(random.Random(key).sample(string.ascii_lowercase, 26)))
     return [(text.lower().translate(swaps), label) for text, label in pairs]
 
 

@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass, replace
+from time import monotonic
 from typing import cast
 
 from cachetools import LRUCache
@@ -51,6 +52,7 @@ class Models:
         self._loaded: LRUCache[int, Loaded] = LRUCache(CHATS_IN_MEMORY)
         self._lock = threading.Lock()
         self._replacing = threading.Lock()
+        self._replacing_since = 0.0
 
     def get(self, scope: int) -> Model:
         with self._lock:
@@ -108,9 +110,11 @@ class Models:
             raise StorageError("Another version of moodbayes has recounted the database; restart this one.")
         if old and list(old.segments) == keys:
             return old
-        if not self._replacing.acquire(timeout=_LAG_AFTER_SECONDS if may_lag and old else -1):
+        patience = max(self._replacing_since + _LAG_AFTER_SECONDS - monotonic(), 0) if may_lag and old else -1
+        if not self._replacing.acquire(timeout=patience):
             return cast(_Base, old)
         try:
+            self._replacing_since = monotonic()
             if self._base and (self._base.choice, list(self._base.segments)) == (choice, keys):
                 return self._base
             base = _stacked(choice, recipe, _read(keys, connection, old.segments if old else {}), old)

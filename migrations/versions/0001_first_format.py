@@ -78,6 +78,7 @@ def upgrade() -> None:
         "segments",
         sa.Column("scope", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("revision", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("part", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("example_counts", sa.LargeBinary(), nullable=False),
         sa.Column("feature_ids", sa.LargeBinary(), nullable=False),
         sa.Column("feature_counts", sa.LargeBinary(), nullable=False),
@@ -86,7 +87,7 @@ def upgrade() -> None:
         sa.Column("term_names", sa.LargeBinary(), nullable=False),
         sa.Column("pin_ids", sa.LargeBinary(), nullable=False),
         sa.Column("pin_counts", sa.LargeBinary(), nullable=False),
-        sa.PrimaryKeyConstraint("scope", "revision"),
+        sa.PrimaryKeyConstraint("scope", "revision", "part"),
     )
     op.create_table(
         "state",
