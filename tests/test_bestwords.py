@@ -118,7 +118,7 @@ def test_pairs_step_over_spaces_and_never_cross_texts():
 
 def test_a_pair_is_explained_once_and_shared_by_its_words():
     model = taught(BestWords("collocations", "chi2", 9, 9), [("not good", "negative"), ("very good", "positive")])
-    first, second, *repeats = model.explain("not good, not good")
+    first, second, *repeats = model.explain("not good, not good").evidence
     assert first.base == second.base == pytest.approx([np.log(2) / 4, 0, -np.log(2) / 4])
     assert [any(word.base) for word in repeats] == [False, False]
 
@@ -130,7 +130,7 @@ def test_next_to_no_data_is_unsure(kind, score, text):
     recipe = BestWords(kind, score, 1, 1)
     model = Model(recipe) if text is None else taught(recipe, [(text, "positive")])
     assert model.classify(["ha ha"])[0].unsure
-    assert not any(any(word.base) for word in model.explain("ha ha"))
+    assert not any(any(word.base) for word in model.explain("ha ha").evidence)
     assert model.chat_ranking.top(3) == []
 
 

@@ -90,7 +90,7 @@ def test_explains_words_in_place_and_tells_the_chat_from_the_base():
     model = taught(Textbook(), [("good", "positive"), ("售后", "negative")])
     model = model.learned(["lit"], ["positive"], into_chat=True)
     text = " 售后, lit strange"
-    service, lit, strange = evidence = model.explain(text)
+    service, lit, strange = evidence = model.explain(text).evidence
     assert [text[word.start : word.end] for word in evidence] == ["售后", "lit", "strange"]
     assert service.base[0] > 0 > service.base[2] and not any(service.chat)
     assert lit.chat[2] > 0 > lit.chat[0] and not any(lit.base)
@@ -101,7 +101,7 @@ def test_evidence_adds_up_to_the_log_odds():
     model = taught(Textbook(), [("good good phone", "positive"), ("bad", "negative")])
     model = model.learned(["phone", "fine"], ["negative", "positive"], into_chat=True)
     text = "good~phone~good"
-    total = np.sum([[word.base, word.chat] for word in model.explain(text)], axis=(0, 1))
+    total = np.sum([[word.base, word.chat] for word in model.explain(text).evidence], axis=(0, 1))
     probabilities = model.classify([text])[0].probabilities
     assert total[2] - total[0] == pytest.approx(np.log(probabilities["positive"] / probabilities["negative"]))
 

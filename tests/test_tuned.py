@@ -102,7 +102,7 @@ def test_terms_can_be_stored(text):
 
 @given(texts)
 def test_evidence_is_in_order_and_inside_the_text(model, text):
-    evidence = model.explain(text)
+    evidence = model.explain(text).evidence
     bounds = [0, *(bound for item in evidence for bound in (item.start, item.end)), len(text)]
     assert bounds == sorted(bounds)
     assert all(item.start < item.end and np.isfinite(item.base).all() for item in evidence)
@@ -113,13 +113,13 @@ def test_evidence_is_in_order_and_inside_the_text(model, text):
     [("Today I am NOT happy with it", "NOT happy"), ("我今天很不開心", "不開心"), ("the bus came 👎🏽", "👎🏽")],
 )
 def test_the_strongest_evidence_is_the_deciding_word(model, text, word):
-    strongest = max(model.explain(text), key=lambda item: item.base[0] - item.base[2])
+    strongest = max(model.explain(text).evidence, key=lambda item: item.base[0] - item.base[2])
     assert text[strongest.start : strongest.end] == word
 
 
 def test_evidence_keeps_what_a_chat_taught_apart(model):
     taught = model.learned(["zorblax"], ["negative"], into_chat=True)
-    great, zorblax = taught.explain("great zorblax")
+    great, zorblax = taught.explain("great zorblax").evidence
     assert (np.argmax(great.base), np.argmax(zorblax.chat)) == (2, 0)
     assert not any(great.chat)
 
@@ -128,7 +128,8 @@ def test_evidence_keeps_what_a_chat_taught_apart(model):
 def test_a_very_long_text_gets_a_verdict(model, unit):
     text = unit * (20_000 // len(unit))
     assert sum(model.classify([text])[0].probabilities.values()) == pytest.approx(1)
-    assert all(item.end <= len(text) for item in model.explain(text))
+    assert all(item.end <= len(text) for item in model.explain(text).evidence)
+    assert [model.explain(text).verdict] == model.classify([text])
 
 
 def test_a_large_table_finds_what_a_search_would():

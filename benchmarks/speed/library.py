@@ -1,6 +1,7 @@
 """The Python API and the command line beside the peers, on one core, tokenising included."""
 
 import asyncio
+import gc
 import logging
 import sys
 import time
@@ -54,9 +55,8 @@ def _single(analyzer, texts):
 
 
 def _training(pairs, scratch):
-    words = feature_extraction.BagOfWords(tokenizer=jieba.cut, strip_accents=False)
-    river = compose.Pipeline(words, naive_bayes.MultinomialNB())
-    theirs = len(pairs) / seconds(lambda: [river.learn_one(text, label) for text, label in pairs])
+    gc.freeze()  # Neither side should pay for looking through the other peers' models.
+    theirs = len(pairs) / seconds(_train_river, pairs)
     with Analyzer(scratch / "api.db") as analyzer:
         ours = len(pairs) / seconds(analyzer.train, pairs)
     report("training, Python API", ours, theirs, "River + jieba", "rows a second")
@@ -65,6 +65,13 @@ def _training(pairs, scratch):
         [*MOODBAYES, "train", write_csv(scratch / "rows.csv", pairs), "--db", scratch / "command.db"]
     )
     report(f"training, command line, {memory:.0f} MB", len(pairs) / taken, theirs, "River + jieba", "rows a second")
+
+
+def _train_river(pairs):
+    words = feature_extraction.BagOfWords(tokenizer=jieba.cut, strip_accents=False)
+    river = compose.Pipeline(words, naive_bayes.MultinomialNB())
+    for text, label in pairs:
+        river.learn_one(text, label)
 
 
 def _start_up(db):

@@ -81,6 +81,10 @@ class Transport(BaseRequest):
             answer = None
         if not isinstance(answer, dict) or "ok" not in answer:
             raise NetworkError("the answer is not the Bot API's")
+        if isinstance(sent := answer.get("result"), dict):
+            # The bot needs only the id of what it sent. Parsing these would be a tenth of a verdict's cost.
+            for echoed in ("reply_to_message", "reply_markup", "entities"):
+                sent.pop(echoed, None)
         return answer
 
 

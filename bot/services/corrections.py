@@ -72,7 +72,7 @@ def correct(
         )
         lesson_id = ledger.record(connection, loaded, lesson, planned)
     new = old.plus(planned.change, into_chat=scope != SHARED)
-    [after] = new.classify([text], recall=False)
+    after = new.explain(text).scored
     return Correction(scope, subject, label, before, after, lesson_id, _moves(old, new, text))
 
 

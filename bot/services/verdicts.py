@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from moodbayes.classifier.counting import fingerprint
 from moodbayes.classifier.labels import LABELS, Label
-from moodbayes.classifier.model import Model, Verdict
+from moodbayes.classifier.model import Verdict
+from moodbayes.classifier.recipe import Evidence
 from moodbayes.errors import RefusalError
 from moodbayes.files.limits import MAX_TEXT_LENGTH
 from moodbayes.services.core import Core
@@ -73,13 +74,8 @@ def classify(core: Core, scope: int, texts: Sequence[str]) -> list[Verdict]:
 
 def judge(core: Core, scope: int, subject: Subject, asker_id: int | None = None) -> Judgement:
     must_fit(subject.text)
-    model = core.models.get(scope)
-    [verdict] = model.classify([subject.text])
-    reasons = (
-        []
-        if verdict.taught
-        else [reason for reason in _reasons(model, subject.text, verdict) if reason.favours_verdict]
-    )
+    verdict, _, evidence = core.models.get(scope).explain(subject.text)
+    reasons = [] if verdict.taught else [r for r in _reasons(subject.text, verdict, evidence) if r.favours_verdict]
     words = [reason.word for reason in reasons[:_WORDS_SHOWN] if reason.weight >= _DECIDING_SHARE * reasons[0].weight]
     return Judgement(verdict, words, not any(map(core.lookups.has_opted_out, {subject.author_id, asker_id})))
 
@@ -94,13 +90,13 @@ def judge_watched(core: Core, chat_id: int, subject: Subject, sender_id: int | N
 def explain(core: Core, scope: int, text: str) -> Explanation:
     must_fit(text)
     model = core.models.get(scope)
-    [verdict], [scored] = model.classify([text]), model.classify([text], recall=False)
+    verdict, scored, evidence = model.explain(text)
     parts = [part.strip() for part in _SENTENCE.findall(text)]
     sentences = list(zip(parts, model.classify(parts), strict=True))
     mixed = len({judged.label for _, judged in sentences if not judged.unsure}) > 1
     starter = core.models.starter
     base_is_starter = starter is not None and starter.layers.base.segments == model.layers.base.segments
-    reasons = _reasons(model, text, scored)
+    reasons = _reasons(text, scored, evidence)
     return Explanation(text, verdict, scored, _rival(scored), reasons, sentences if mixed else [], base_is_starter)
 
 
@@ -133,14 +129,14 @@ def _rival(verdict: Verdict) -> Label:
     return max((label for label in LABELS if label != verdict.label), key=verdict.probabilities.__getitem__)
 
 
-def _reasons(model: Model, text: str, verdict: Verdict) -> list[Reason]:
+def _reasons(text: str, verdict: Verdict, evidence: list[Evidence]) -> list[Reason]:
     chosen, rival = LABELS.index(verdict.label), LABELS.index(_rival(verdict))
 
     def lead(scores: Sequence[float]) -> float:
         return scores[chosen] - scores[rival]
 
     reasons = []
-    for start, end, base, chat in model.explain(text):
+    for start, end, base, chat in evidence:
         scores = list(map(add, base, chat))
         favours = scores[chosen] == max(scores) > scores[rival]
         reasons.append(Reason(start, end, text[start:end], lead(base), lead(chat), favours))

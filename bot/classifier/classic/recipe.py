@@ -58,7 +58,10 @@ class ClassicScorer:
     def score(self, texts: Sequence[str]) -> Scores:
         return self._bayes.score(self._recipe.features(texts))
 
-    def explain(self, text: str) -> list[Evidence]:
+    def explain(self, text: str) -> tuple[Scores, list[Evidence]]:
+        return self.score([text]), self._evidence(text)
+
+    def _evidence(self, text: str) -> list[Evidence]:
         """A pair's contribution is shared between its words. A feature that counts once does so where it first is."""
         [tokens] = self._recipe.cut([text])
         names = self._recipe.feature_names(tokens)

@@ -82,15 +82,17 @@ class TunedScorer:
         features = extraction.features()
         return self._judge(features, *self._look_up(features.ids, extraction.summary_ids))
 
-    def explain(self, text: str) -> list[Evidence]:
+    def explain(self, text: str) -> tuple[Scores, list[Evidence]]:
         codes = fold([text])
         extraction = extract(codes)
         features = extraction.features()
         groups, base, chat = self._look_up(features.ids, extraction.summary_ids)
+        scores = self._judge(features, groups, base, chat)
         points = understanding(features, groups, base)
         if self._judge.well_read and points[0] < 0:
             base *= trust(points, features.lengths())
-        return explain(codes, extraction, features.ids, base, np.zeros(base.shape) if chat is None else chat.logs)
+        chat_logs = np.zeros(base.shape) if chat is None else chat.logs
+        return scores, explain(codes, extraction, features.ids, base, chat_logs)
 
     def _look_up(self, ids: Ints, summary_ids: Ints) -> tuple[Ints, Floats, Taught | None]:
         """Each feature's group, and its log likelihoods in the base and in the chat, if that taught any."""
