@@ -7,7 +7,6 @@ from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from moodbayes.storage.schema import SHARED, STARTER, segments
 
-Blob = bytes | bytearray
 # The driver holds the interpreter lock while it copies a blob, so a single huge one would stall every verdict.
 _PART_BYTES = 1 << 16
 
@@ -18,14 +17,14 @@ class Key(NamedTuple):
 
 
 class PackedSegment(NamedTuple):
-    example_counts: Blob
-    feature_ids: Blob
-    feature_counts: Blob
-    term_ids: Blob
-    term_counts: Blob
-    term_names: Blob
-    pin_ids: Blob
-    pin_counts: Blob
+    example_counts: bytes
+    feature_ids: bytes
+    feature_counts: bytes
+    term_ids: bytes
+    term_counts: bytes
+    term_names: bytes
+    pin_ids: bytes
+    pin_counts: bytes
 
 
 _IN_SCOPE = segments.c.scope == bindparam("scope")
@@ -53,11 +52,7 @@ def scopes(connection: Connection) -> Sequence[int]:
 
 
 def read(connection: Connection, key: Key) -> PackedSegment:
-    blobs = [bytearray() for _ in PackedSegment._fields]
-    for row in connection.execute(_READ, key._asdict()):
-        for blob, piece in zip(blobs, row, strict=True):
-            blob += piece
-    return PackedSegment(*blobs)
+    return PackedSegment(*map(b"".join, zip(*connection.execute(_READ, key._asdict()), strict=True)))
 
 
 def add(connection: Connection, key: Key, packed: PackedSegment) -> None:

@@ -1,5 +1,6 @@
 """The `moodbayes` command. Commands import what they need when they run, so that each starts quickly."""
 
+import gc
 import os
 import sys
 
@@ -22,6 +23,8 @@ def moodbayes() -> None:
 def main() -> None:
     # The arrays are small: a pool of BLAS threads would only cost start-up time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A file's rows are many small objects without cycles, which the collector would look through again and again.
+    gc.set_threshold(50_000)
     for stream in (sys.stdin, sys.stdout):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -6,7 +6,7 @@ from moodbayes.classifier.labels import LABELS
 from moodbayes.classifier.segment import Segment
 from moodbayes.classifier.table import Table
 from moodbayes.storage.errors import StorageError
-from moodbayes.storage.segments import Blob, PackedSegment
+from moodbayes.storage.segments import PackedSegment
 
 _ID, _COUNT = "<i8", "<i4"
 
@@ -38,6 +38,6 @@ def _pack_table(table: Table) -> tuple[bytes, bytes]:
     return np.asarray(table.ids, _ID).tobytes(), np.asarray(table.counts, _COUNT).tobytes()
 
 
-def _unpack_table(packed_ids: Blob, packed_counts: Blob) -> Table:
+def _unpack_table(packed_ids: bytes, packed_counts: bytes) -> Table:
     ids = np.frombuffer(packed_ids, _ID)
     return Table(ids, np.frombuffer(packed_counts, _COUNT).reshape(len(ids), len(LABELS)))
