@@ -6,6 +6,8 @@ from contextlib import closing
 
 import pytest
 
+from moodbayes import Analyzer
+
 ROWS = [("positive", "zorp zorp"), ("negative", "blarg, again"), ("neutral", "=SUM(A1)")]
 
 
@@ -57,7 +59,24 @@ def test_a_chats_examples_export_and_import_again(cli, db, reviews, tmp_path):
     cli("export", "--all", "all.jsonl")
     exported = [json.loads(line) for line in (tmp_path / "all.jsonl").read_text().splitlines()]
     assert [(row["label"], row["text"]) for row in exported] == ROWS * 2
-    assert {row["chat"] for row in exported} == {-1001234567890, 9}
+    assert {row["moodbayes_chat"] for row in exported} == {-1001234567890, 9}
+
+
+@pytest.mark.parametrize("name", ["all.csv", "all.xlsx"])
+def test_an_export_of_all_chats_goes_back_into_each_and_not_into_the_shared_model(cli, db, name):
+    with Analyzer(db) as analyzer:
+        analyzer.learn("for everyone", "neutral")
+        analyzer.learn("our secret", "negative", chat=-1001234567890)
+    cli("export", "--all", name)
+    assert "leave out --chat" in cli("train", name, "--chat", "9", status=1).stderr
+    assert json_lines(cli("train", name, "--db", "new.db", "--json"))[0]["learned"] == 2
+    cli("check", "--db", "new.db")
+    with Analyzer(db.with_name("new.db")) as analyzer:
+        taught = [
+            [v.taught for v in analyzer.classify_many(["for everyone", "our secret"], chat=chat)]
+            for chat in (-1001234567890, 9)
+        ]
+    assert taught == [[True, True], [True, False]]
 
 
 def test_one_bad_row_stops_the_whole_import(cli, db, reviews, tmp_path):

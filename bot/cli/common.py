@@ -13,7 +13,7 @@ import click
 
 from moodbayes.classifier.labels import Label, parse_label
 from moodbayes.errors import MoodbayesError
-from moodbayes.files import SCHEMES, ReadOptions, read_labelled
+from moodbayes.files import SCHEMES, LabelledTexts, ReadOptions, read_labelled
 from moodbayes.settings import load_settings
 from moodbayes.storage.errors import StorageError
 
@@ -86,17 +86,18 @@ def command(function: Function) -> click.Command:
     return click.command(location_options(run))
 
 
-def read_files(paths: Sequence[Path], reading: dict[str, Any]) -> tuple[list[str], list[Label]]:
-    """Every file's texts and labels, or an error before anything is done with any of them."""
-    texts: list[str] = []
-    labels: list[Label] = []
-    for path in paths:
-        read = read_labelled(path, ReadOptions(**reading))
-        texts += read.texts
-        labels += read.labels
-        for note in read.notes:
+def read_each(paths: Sequence[Path], reading: dict[str, Any]) -> list[LabelledTexts]:
+    """Every file, or an error before anything is done with any of them."""
+    files = [read_labelled(path, ReadOptions(**reading)) for path in paths]
+    for path, file in zip(paths, files, strict=True):
+        for note in file.notes:
             click.echo(f"{path.name}: {note}", err=True)
-    return texts, labels
+    return files
+
+
+def read_files(paths: Sequence[Path], reading: dict[str, Any]) -> tuple[list[str], list[Label]]:
+    files = read_each(paths, reading)
+    return [text for file in files for text in file.texts], [label for file in files for label in file.labels]
 
 
 @contextmanager

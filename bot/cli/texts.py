@@ -1,6 +1,8 @@
 """Commands that take texts in or give them out."""
 
 import sys
+from collections import defaultdict
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +21,23 @@ from moodbayes.cli.common import (
     print_json,
     printable,
     progress,
+    read_each,
     read_files,
     text_options,
 )
+from moodbayes.errors import MoodbayesError
 from moodbayes.files import ReadOptions, read_rows
 from moodbayes.services import evaluation, exports, imports, verdicts
 from moodbayes.services.core import Core
 from moodbayes.services.people import LOCAL_OPERATOR
 from moodbayes.settings import Settings
+
+_OUTCOMES = {
+    "learned": "Examples learned",
+    "relabelled": "Of those, relabelled",
+    "skipped": "Skipped as known, repeated or blank",
+    "contradicted": "Given several labels, of which the last stands",
+}
 
 
 @command
@@ -61,22 +72,22 @@ def classify(
 @json_option
 def train(settings: Settings, paths: tuple[Path, ...], scope: int, as_json: bool, **reading: Any) -> None:
     """Learn labelled files, all or nothing."""
-    texts, labels = read_files(paths, reading)
+    files, by_scope = read_each(paths, reading), defaultdict(list)
+    for file in files:
+        if file.chats and scope:
+            raise MoodbayesError("An export of all chats names each row's chat itself, so leave out --chat.")
+        for chat, text, label in zip(file.chats or repeat(scope), file.texts, file.labels, strict=False):
+            by_scope[chat].append((text, label))
     source = ", ".join(path.name for path in paths)
-    with Core(settings) as core, progress("Training", 2 * len(texts)) as advance:
-        done = imports.learn_all(core, scope, LOCAL_OPERATOR, texts, labels, source, progress=advance)
+    with Core(settings) as core, progress("Training", 2 * sum(len(file.texts) for file in files)) as advance:
+        lessons = imports.learn_layers(core, LOCAL_OPERATOR, by_scope, source, progress=advance)
+    done = {name: sum(getattr(lesson, name) for lesson in lessons) for name in _OUTCOMES}
     if as_json:
-        print_json(done._asdict())
+        print_json(done)
         return
-    click.echo(f"Examples learned: {done.learned:,}")
-    remarks = {
-        "Of those, relabelled": done.relabelled,
-        "Skipped as known, repeated or blank": done.skipped,
-        "Given several labels, of which the last stands": done.contradicted,
-    }
-    for remark, number in remarks.items():
-        if number:
-            click.echo(f"{remark}: {number:,}")
+    for name, number in done.items():
+        if number or name == "learned":
+            click.echo(f"{_OUTCOMES[name]}: {number:,}")
 
 
 @command

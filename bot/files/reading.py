@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,6 +27,7 @@ from moodbayes.files.table import Table, filled
 if TYPE_CHECKING:
     from moodbayes.classifier.labels import Label
 
+CHAT_COLUMN = "moodbayes_chat"
 _MAX_SPELLINGS = 1_000
 
 
@@ -34,6 +36,8 @@ class LabelledTexts:
     texts: list[str]
     labels: list[Label]
     notes: list[Phrase]
+    chats: list[int]
+    """Each text's chat, 0 for the shared model, if the file is an export of them all; otherwise empty."""
 
 
 class Row(NamedTuple):
@@ -75,10 +79,12 @@ def read_labelled(path: Path, options: ReadOptions) -> LabelledTexts:
     texts: list[str] = []
     spellings: list[str] = []
     numbers: list[int] = []
+    chats: list[int] = []
     faults: list[tuple[int, Phrase]] = []
     with _laid_out(path, options, needs_labels=options.label is None) as layout:
         if options.label and options.label_column:
             raise ContentError("--label and --label-column contradict each other; give one")
+        chat_column = layout.header.index(CHAT_COLUMN) if CHAT_COLUMN in layout.header else None
         for number, cells in layout.records:
             if fault := _fit_to(layout, cells) or (None if cells[layout.text] else Phrase("has no text")):
                 faults.append((number, fault))
@@ -88,6 +94,8 @@ def read_labelled(path: Path, options: ReadOptions) -> LabelledTexts:
                 texts.append(cells[layout.text])
                 spellings.append(cells[layout.label])
                 numbers.append(number)
+            if chat_column is not None and len(chats) < len(texts):
+                chats.append(_chat_id(number, cells[chat_column]))
 
         if options.label:
             _raise_for(faults, [])
@@ -96,7 +104,14 @@ def read_labelled(path: Path, options: ReadOptions) -> LabelledTexts:
             labels = _labels(spellings, numbers, faults, layout, options.scheme)
         if not texts:
             raise ContentError("it has a header but no rows")
-    return LabelledTexts(texts, labels, layout.notes)
+    return LabelledTexts(texts, labels, layout.notes, chats)
+
+
+def _chat_id(number: int, cell: str) -> int:
+    # Excel saves a long id as -1.00123E+12, which is some other chat's.
+    if not re.fullmatch(r"-?[0-9]{1,16}", cell.strip()):
+        raise ContentError("row {number} has {cell} where a whole chat id should be", number=number, cell=quoted(cell))
+    return int(cell)
 
 
 @contextmanager

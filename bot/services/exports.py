@@ -8,10 +8,10 @@ from moodbayes.classifier.counting import BATCH_TEXTS
 from moodbayes.classifier.model import Verdict
 from moodbayes.classifier.recipe import Progress, no_progress
 from moodbayes.files import Row, Rows, write_rows
+from moodbayes.files.reading import CHAT_COLUMN
 from moodbayes.services.core import Core
 from moodbayes.services.people import Actor
 from moodbayes.storage import examples
-from moodbayes.storage.schema import SHARED
 
 
 def export(core: Core, scope: int, actor: Actor, path: Path) -> int:
@@ -23,11 +23,11 @@ def export(core: Core, scope: int, actor: Actor, path: Path) -> int:
 def export_all(core: Core, path: Path) -> int:
     with core.database.read() as connection:
         rows = (
-            (example.label, example.text, "shared" if scope == SHARED else scope)
+            (example.label, example.text, scope)
             for scope in examples.scopes(connection)
             for example in examples.of_scope(connection, scope)
         )
-        return write_rows(path, ["label", "text", "chat"], rows)
+        return write_rows(path, ["label", "text", CHAT_COLUMN], rows)
 
 
 def judge_rows(
