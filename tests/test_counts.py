@@ -92,7 +92,7 @@ def test_figures_agree_with_scikit_learn(pairs):
     assert report.accuracy == pytest.approx(accuracy_score(actual, predicted))
     held = sorted(set(actual))
     assert report.macro_f1 == pytest.approx(f1_score(actual, predicted, labels=held, average="macro", zero_division=0))
-    expected = np.array(precision_recall_fscore_support(actual, predicted, zero_division=0)).T
+    expected = np.array(precision_recall_fscore_support(actual, predicted, average=None, zero_division=0)).T
     assert np.array(list(report.per_class.values())) == pytest.approx(expected)
 
 
