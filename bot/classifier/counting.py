@@ -27,10 +27,15 @@ def batches(texts: Sequence[str]) -> Iterator[slice]:
             start, characters = end, 0
 
 
+def short_hash(data: bytes, key: bytes = b"") -> int:
+    """A hash that fits a signed 64-bit column. Databases hold these, so it must never change."""
+    return int.from_bytes(blake2b(data, key=key, digest_size=8).digest(), signed=True)
+
+
 def fingerprint(text: str) -> int:
     """The identity of a text, whatever its letter case and spacing. Stored, so changing it takes a migration."""
     plain = " ".join(text.casefold().split())
-    return int.from_bytes(blake2b(plain.encode(errors="replace"), digest_size=8).digest(), signed=True)
+    return short_hash(plain.encode(errors="replace"))
 
 
 def count(

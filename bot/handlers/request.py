@@ -4,13 +4,13 @@ import re
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from hashlib import blake2b
 from typing import TypeVar
 
 from markupsafe import escape
 from telegram import Bot, Chat, Message, Update, User
 from telegram.error import NetworkError, RetryAfter, TelegramError
 
+from moodbayes.classifier.counting import short_hash
 from moodbayes.errors import Phrase, RefusalError
 from moodbayes.handlers.messages import sender_id, topic_of
 from moodbayes.handlers.outbox import Outbox, already_shows
@@ -72,7 +72,7 @@ class Request:
         """The same for every delivery of this update."""
         query, message = self.update.callback_query, self.message
         identity = self.chat.id, message.message_id, message.date.timestamp(), self.arguments, query and query.id
-        return int.from_bytes(blake2b(ascii(identity).encode(), digest_size=8).digest(), signed=True)
+        return short_hash(ascii(identity).encode())
 
     @property
     def outbox(self) -> Outbox:

@@ -1,11 +1,11 @@
 """What of an update goes into the inbox: no more text than handling it again would need."""
 
 import json
-from hashlib import blake2b
 from typing import Any
 
 from telegram import Chat, Update
 
+from moodbayes.classifier.counting import short_hash
 from moodbayes.classifier.labels import parse_label
 from moodbayes.handlers import files, privacy, teaching, verdicts
 from moodbayes.handlers.messages import replied_to, sender_id, subject_of
@@ -21,7 +21,7 @@ def key_of(raw: Json) -> int:
     """The same for every delivery. The update's id will not do alone, since ids start afresh after a silent week."""
     content = next((value for value in raw.values() if isinstance(value, dict)), {})
     identity = raw["update_id"], *map(content.get, ("id", "message_id", "date", "chat"))
-    return int.from_bytes(blake2b(ascii(identity).encode(), digest_size=8).digest(), signed=True)
+    return short_hash(ascii(identity).encode())
 
 
 def is_erasure(route: Route) -> bool:

@@ -91,12 +91,17 @@ def own_messages_only(core: Core, chat_id: int) -> bool:
     return core.settings.privacy.own_messages_only or core.lookups.chat(chat_id).own_only
 
 
+def must_not_have_opted_out(core: Core, actor: Actor) -> None:
+    if core.lookups.has_opted_out(actor.id):
+        raise RefusalError("You have opted out, so I keep nothing of yours. /privacy lets you opt back in.")
+
+
 def _must_be_learnable(core: Core, scope: int, actor: Actor, subject: Subject) -> None:
     must_fit(subject.text)
     if not subject.text.strip():
         raise RefusalError("There is no text to learn from.")
-    if core.lookups.has_opted_out(actor.id) and (subject.author_id == actor.id or not actor.is_admin):
-        raise RefusalError("You have opted out, so I keep nothing of yours. /privacy lets you opt back in.")
+    if subject.author_id == actor.id or not actor.is_admin:
+        must_not_have_opted_out(core, actor)
     if core.lookups.has_opted_out(subject.author_id):
         raise RefusalError("That message's author has opted out, so I won't learn from it.")
     if subject.author_id == actor.id:

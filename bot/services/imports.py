@@ -7,9 +7,9 @@ from typing import NamedTuple
 from moodbayes.classifier.counting import fingerprint
 from moodbayes.classifier.labels import Label
 from moodbayes.classifier.recipe import Progress, no_progress
-from moodbayes.errors import RefusalError
 from moodbayes.services import ledger
 from moodbayes.services.core import Core
+from moodbayes.services.corrections import must_not_have_opted_out
 from moodbayes.services.models import Loaded
 from moodbayes.services.people import Actor
 from moodbayes.services.verdicts import must_fit
@@ -54,8 +54,7 @@ def learn_layers(
     """One lesson for each scope, in one transaction. `progress` hears of each text twice: weighed, then counted."""
     for scope in rows_by_scope:
         actor.must_teach(scope)
-    if core.lookups.has_opted_out(actor.id):
-        raise RefusalError("You have opted out, so I keep nothing of yours. /privacy lets you opt back in.")
+    must_not_have_opted_out(core, actor)
     # The slow part runs before the write lock is taken, and again under it only for a scope that changed meanwhile.
     drafts = [_Draft(core, scope, rows, progress) for scope, rows in rows_by_scope.items()]
     with core.database.write(receipt) as connection:

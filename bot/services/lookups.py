@@ -1,10 +1,10 @@
 """Chat settings and opt-outs, which every message needs, cached until the database changes."""
 
 import threading
-from hashlib import blake2b
 
 from cachetools import LRUCache
 
+from moodbayes.classifier.counting import short_hash
 from moodbayes.services.revision import RevisionWatch
 from moodbayes.storage import chats, privacy, state
 from moodbayes.storage.chats import Chat
@@ -49,7 +49,7 @@ class Lookups:
         return bool(keys) and self.opt_out_key(person_id) in keys
 
     def opt_out_key(self, person_id: int) -> int:
-        return int.from_bytes(blake2b(b"%d" % person_id, key=self._salt, digest_size=8).digest(), signed=True)
+        return short_hash(b"%d" % person_id, self._salt)
 
     def _cached(self, chat_id: int, revision: int | None) -> Chat | None:
         with self._lock:
