@@ -178,4 +178,6 @@ async def test_a_verdict_is_not_confirmed_before_a_bare_feedback_could_find_it(t
             await telegram.until(lambda: len(telegram.calls_to("getUpdates")) > polls + 3)
             assert message.update in telegram.updates.pending
         await telegram.confirmed()
-        assert query(db, "SELECT count(*) FROM submissions") == [(1,)]
+        # A request still unfinished when it was saved is in the inbox, and a restart would judge it again.
+        [saved] = query(db, "SELECT (SELECT count(*) FROM submissions), (SELECT count(*) FROM inbox)")
+        assert any(saved)
