@@ -13,9 +13,10 @@ import numpy as np
 from benchmarks import peers
 from benchmarks.peers import Predict
 from moodbayes import Analyzer
-from moodbayes.classifier.labels import class_numbers
+from moodbayes.classifier.layers import Layers
 from moodbayes.classifier.metrics import Report
 from moodbayes.classifier.model import Model, Verdict
+from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.classifier.tuned.recipe import Tuned
 from moodbayes.starter.build import Settings, build_starter
 from moodbayes.starter.corpora import Example, read_examples, read_folder
@@ -41,7 +42,7 @@ def labels(rows: Rows) -> list[str]:
 
 
 def report(predict: Predict, rows: Rows) -> Report:
-    return Report.of(class_numbers(labels(rows)), class_numbers(predict(texts(rows))))
+    return Report.of(SENTIMENTS, labels(rows), predict(texts(rows)))
 
 
 def mean_f1(predict: Predict, sets: Iterable[Rows], first: int | None = None) -> float:
@@ -95,7 +96,7 @@ def starter(corpora: Path, ours: Predict, with_peers: bool) -> None:
 
 
 def without_supplement(corpora: Path, ours: Predict) -> None:
-    plain = Model(Tuned()).plus(build_starter(read_folder(corpora / "train"), Settings()), into_chat=False)
+    plain = Model(Tuned(), Layers.of_starter(build_starter(read_folder(corpora / "train"), Settings()).segment))
     patterns = ["test/zh_*", "unseen/zh_*", "test/en_*", "unseen/en_*", "../cases/verdicts"]
     tools = (labelling(plain.classify), ours)
     sets = {pattern.removeprefix("../"): files(corpora, pattern).values() for pattern in patterns}

@@ -6,8 +6,9 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from moodbayes.services.notices import find_jump
-from moodbayes.storage.tallies import SLOT_SECONDS, Tally
+from moodbayes.services.alerts import find_jump
+from moodbayes.services.mood import Tally
+from moodbayes.storage.tallies import SLOT_SECONDS
 
 HOUR, DAY = 3600, 86400
 VOLUMES = (100, 500, 2000, 10_000)

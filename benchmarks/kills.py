@@ -14,10 +14,10 @@ from itertools import count, zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.operations.harness import PATIENCE, Process, eventually, letters, sections, taught, write_config
+from tests.operations.harness import PATIENCE, Process, eventually, sections, stored_updates, taught, write_config
 from tests.stand_in import Telegram
 
-LABELS = ("negative", "neutral", "positive")
+SENTIMENTS = ("negative", "neutral", "positive")
 CHATS = 12
 
 
@@ -48,7 +48,7 @@ class Teacher:
         self._telegram, self._chance, self._numbers = telegram, chance, count()
 
     def act(self):
-        label, text = self._chance.choice(LABELS), f"parcel {next(self._numbers)} 到了"
+        label, text = self._chance.choice(SENTIMENTS), f"parcel {next(self._numbers)} 到了"
         [move] = self._chance.choices(
             ["typed", "bare", "reply", "relabel", "undo", "again", "edit"], [4, 2, 2, 3, 2, 1, 1]
         )
@@ -61,7 +61,7 @@ class Teacher:
             self._teach(f"/feedback {label}", text, label, reply_to=self._say(text))
         elif move == "relabel":
             text, old = self.expected[-1]
-            label = self._chance.choice([other for other in LABELS if other != old])
+            label = self._chance.choice([other for other in SENTIMENTS if other != old])
             self._teach(f"/feedback {label} {text}", text, label)
         elif move == "undo":
             self._say("/undo")
@@ -118,7 +118,7 @@ async def measure(folder, kills, seed=0):
         async with Process(config, "run") as bot:
             await bot.says("is polling")
             await telegram.confirmed(PATIENCE)
-            await eventually(lambda: not letters(db))
+            await eventually(lambda: not stored_updates(db))
             await bot.stop()
         async with Process(config, "check") as check:
             is_clean = await check.ended() == 0

@@ -14,18 +14,18 @@ from tempfile import TemporaryDirectory
 
 from tests.operations.harness import (
     WEBHOOK_URL,
-    Courier,
     Process,
+    WebhookSender,
     eventually,
     free_port,
-    letters,
     query,
     sections,
+    stored_updates,
     write_config,
 )
 from tests.stand_in import Telegram
 
-LABELS = ("negative", "neutral", "positive")
+SENTIMENTS = ("negative", "neutral", "positive")
 TEXTS = ("the delivery was quick and I love it", "又坏了，太失望了", "the meeting is at noon", "服务很好，谢谢")
 WORKERS = 3
 
@@ -64,7 +64,7 @@ class Crowd:
     def act(self, number):
         chance = self._chance
         person, (admin, group) = chance.choice(self.people), chance.choice(self.groups)
-        text, label = f"{chance.choice(TEXTS)} {number}", chance.choice(LABELS)
+        text, label = f"{chance.choice(TEXTS)} {number}", chance.choice(SENTIMENTS)
         [move] = chance.choices(["verdict", "watched", "feedback", "group", "teach", "undo"], [35, 35, 17, 5, 4, 4])
         if move == "watched":
             chance.choice(self.people[-5:]).say(text, to=group)
@@ -85,14 +85,14 @@ class Crowd:
         self.lessons[scope] += change
 
 
-async def unseen_corrections(telegram, courier, ports, tries):
+async def unseen_corrections(telegram, sender, ports, tries):
     """Correct through one worker and, the moment it has answered, ask the next, which has the old model cached."""
     person, unseen = telegram.person(), 0
     for number in range(tries):
         one, other, text = ports[number % len(ports)], ports[(number + 1) % len(ports)], f"I love it, number {number}"
         for port, words in ((other, text), (one, f"/feedback negative {text}"), (other, text)):
             message = person.say(words)
-            await courier.deliver(port)
+            await sender.deliver(port)
             answer = await message.answer()
         unseen += "Negative" not in answer.text
     return unseen
@@ -108,12 +108,12 @@ async def measure(folder, url, updates, seed=0):
         workers = [await stack.enter_async_context(Process(config, "run", "--port", port)) for port in ports]
         for worker in workers:
             await worker.says("takes updates")
-        courier = await stack.enter_async_context(Courier(telegram, ports))
-        unseen = await unseen_corrections(telegram, courier, ports, max(3, updates // 200))
+        sender = await stack.enter_async_context(WebhookSender(telegram, ports))
+        unseen = await unseen_corrections(telegram, sender, ports, max(3, updates // 200))
         for admin, group in crowd.groups:
             admin.say("/settings mode watch", to=group)
-        await courier.deliver()
-        await eventually(lambda: not letters(url))
+        await sender.deliver()
+        await eventually(lambda: not stored_updates(url))
 
         async def kill_midway():
             await eventually(lambda: len(telegram.calls) > calls_before + len(crowd.requests) / 2, None)
@@ -122,22 +122,22 @@ async def measure(folder, url, updates, seed=0):
         for number in range(updates):
             crowd.act(number)
         calls_before, began = len(telegram.calls), time.monotonic()
-        await asyncio.gather(courier.deliver(), kill_midway())
+        await asyncio.gather(sender.deliver(), kill_midway())
         seconds = time.monotonic() - began
-        await eventually(lambda: not letters(url))
+        await eventually(lambda: not stored_updates(url))
         for worker in workers[1:]:
             await worker.stop()
         is_clean = await (await stack.enter_async_context(Process(config, "check"))).ended() == 0
 
     held = dict(query(url, "SELECT scope, count(*) FROM lessons GROUP BY scope"))
     lessons = Counter({scope: held.get(scope, 0) for scope in crowd.lessons})
-    sums = "SELECT chat_id, sum(negative + neutral + positive + unsure) FROM tallies WHERE chat_id < 0 GROUP BY chat_id"
+    sums = "SELECT chat_id, sum(count) FROM tallies WHERE chat_id < 0 GROUP BY chat_id"
     tallied = Counter(dict(query(url, sums)))
     answered = {reply.reply_to for chat in telegram.chats.values() for reply in chat.sent}
     return Outcome(
         updates=updates,
         updates_a_second=round(updates / seconds),
-        posted_again=courier.retries,
+        posted_again=sender.retries,
         lessons=lessons.total(),
         lessons_lost=(crowd.lessons - lessons).total(),
         lessons_doubled=(lessons - crowd.lessons).total(),

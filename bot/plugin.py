@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 from collections.abc import Collection, Iterable, Mapping
 from copy import deepcopy
 from pathlib import Path
@@ -11,13 +10,13 @@ from typing import Any, Self
 from telegram import BotCommand, Update
 from telegram.ext import BaseHandler
 
+from moodbayes.chat.declarations import Audience, Features
+from moodbayes.chat.dispatch import Dispatcher
+from moodbayes.chat.housekeeping import run_jobs
+from moodbayes.chat.routing import UPDATE_TYPES, AnyApplication, Route, Router
+from moodbayes.chat.runtime import Runtime
+from moodbayes.commands import declarations
 from moodbayes.errors import MoodbayesError
-from moodbayes.handlers.commands import COMMANDS, Audience
-from moodbayes.handlers.dispatch import Dispatcher
-from moodbayes.handlers.housekeeping import Housekeeping
-from moodbayes.handlers.routing import UPDATE_TYPES, AnyApplication, Route, Router
-from moodbayes.handlers.runtime import Runtime
-from moodbayes.services.core import Core
 from moodbayes.settings import Settings, load_settings
 from moodbayes.storage.errors import StorageError
 
@@ -47,11 +46,11 @@ class SentimentPlugin:
         settings.database.url = str(db or settings.database.url)
         if admins is not None:
             settings.telegram.admins = [int(admin) for admin in admins]
-        self.runtime = Runtime(settings, _command_names(commands or {}))
+        self.runtime = Runtime(settings, Features(declarations(), commands or {}))
         self._group = group
         self._private_messages = private_messages
         self._dispatcher = Dispatcher(self.runtime)
-        self._is_keeping_house = False
+        self._jobs_are_running = False
         self._waiting: asyncio.Task[None] | None = None
 
     def mount(self, application: AnyApplication, *, block: bool = False) -> Self:
@@ -59,54 +58,55 @@ class SentimentPlugin:
         if self._group in application.handlers:
             raise MoodbayesError(f"Handler group {self._group} is in use; give the plugin another with group=.")
         self._application = application
-        self.router = Router(application, self._group, self.runtime.command_names, self._private_messages)
+        self.router = Router(
+            application, self._group, self.runtime.features, self.runtime.settings, self._private_messages
+        )
         application.add_handler(_PluginHandler(self, block), self._group)
         return self
 
     async def start(self) -> None:
         """Open the database now, and begin background work once the application runs. Else the first update does."""
         await self.runtime.open()
-        self._keep_house()
-        if not self._is_keeping_house and not self._waiting:
-            self._waiting = asyncio.create_task(self._keep_house_once_running())
+        self._start_jobs()
+        if not self._jobs_are_running and not self._waiting:
+            self._waiting = asyncio.create_task(self._start_jobs_once_running())
 
     async def stop(self) -> None:
         """Save what is pending and close the database. This happens by itself when the application stops."""
         if self._waiting:
             self._waiting.cancel()
             self._waiting = None
-        if self.runtime.core:
-            await self.runtime.write(Core.close)
+        await self.runtime.close()
 
     def menu(self, language: str = "en", audiences: Collection[Audience] = ("everyone", "admins")) -> list[BotCommand]:
         """For a host to add to its own `set_my_commands`."""
         t = self.runtime.translator(language)
         return [
-            BotCommand(name, t.plain(COMMANDS[own].description))
-            for own, name in self.runtime.command_names.items()
-            if COMMANDS[own].audience in audiences
+            BotCommand(name, t.plain(command.description))
+            for name, command in self.runtime.features.commands.items()
+            if command.audience in audiences
         ]
 
     async def handle(self, update: Update, route: Route) -> None:
-        self._keep_house()
+        self._start_jobs()
         await self._dispatcher.dispatch(self._application.bot, update, route)
-        if not self._is_keeping_house:
+        if not self._jobs_are_running:
             await self.runtime.flush()
 
-    def _keep_house(self) -> None:
-        if self._application.running and not self._is_keeping_house:
-            self._is_keeping_house = True
-            self._application.create_task(self._housekeeping(), name="moodbayes housekeeping")
+    def _start_jobs(self) -> None:
+        if self._application.running and not self._jobs_are_running:
+            self._jobs_are_running = True
+            self._application.create_task(self._run_jobs(), name="moodbayes housekeeping")
 
-    async def _keep_house_once_running(self) -> None:
+    async def _start_jobs_once_running(self) -> None:
         """A host's `post_init` comes before the start, and nothing announces the start itself."""
         while not self._application.running:
             await asyncio.sleep(0.2)
-        self._keep_house()
+        self._start_jobs()
 
-    async def _housekeeping(self) -> None:
-        await Housekeeping(self.runtime, self._application.bot).run(lambda: self._application.running)
-        self._is_keeping_house = False
+    async def _run_jobs(self) -> None:
+        await run_jobs(self.runtime, self._application.bot, lambda: self._application.running)
+        self._jobs_are_running = False
         try:
             await self.stop()
         except StorageError as error:
@@ -123,14 +123,3 @@ class _PluginHandler(BaseHandler[Update, Any, None]):
 
     async def handle_update(self, update: Update, application: AnyApplication, check_result: Any, context: Any) -> None:
         await self.callback(update, check_result)
-
-
-def _command_names(renames: Mapping[str, str | None]) -> dict[str, str]:
-    if unknown := renames.keys() - COMMANDS.keys():
-        raise MoodbayesError(f"There is no command {min(unknown)!r} to rename; there are {', '.join(COMMANDS)}.")
-    names = {own: name.lower().removeprefix("/") for own in COMMANDS if (name := renames.get(own, own))}
-    if len(set(names.values())) < len(names) or not all(
-        re.fullmatch(r"[a-z0-9_]{1,32}", name) for name in names.values()
-    ):
-        raise MoodbayesError("Command names must differ, and have 1 to 32 letters, digits or underscores.")
-    return names

@@ -39,6 +39,15 @@ class TelegramSettings(_Section):
 
 class DatabaseSettings(_Section):
     url: str = "moodbayes.db"
+    scratch: str = ""
+
+
+class AccessSettings(_Section):
+    users: list[int] = []
+    chats: list[int] = []
+
+    def admits(self, user_id: int | None, chat_id: int | None) -> bool:
+        return not (self.users or self.chats) or user_id in self.users or chat_id in self.chats
 
 
 class PrivacySettings(_Section):
@@ -49,6 +58,8 @@ class PrivacySettings(_Section):
 class LimitSettings(_Section):
     requests_per_minute: Positive = 300
     pending_suggestions: Positive = 30
+    stored_examples: Positive = 50_000
+    stored_megabytes: Positive = 50
 
 
 class WebhookSettings(_Section):
@@ -66,6 +77,7 @@ class MonitoringSettings(_Section):
 class Settings(_Section):
     telegram: TelegramSettings = field(default_factory=TelegramSettings)
     database: DatabaseSettings = field(default_factory=DatabaseSettings)
+    access: AccessSettings = field(default_factory=AccessSettings)
     privacy: PrivacySettings = field(default_factory=PrivacySettings)
     limits: LimitSettings = field(default_factory=LimitSettings)
     webhook: WebhookSettings = field(default_factory=WebhookSettings)
@@ -100,4 +112,6 @@ def _read(path: Path) -> Settings:
         raise MoodbayesError(f"{path}: `database.url` is in an unknown encoding; save the file as UTF-8.")
     if "://" not in settings.database.url:
         settings.database.url = str(path.parent / Path(settings.database.url).expanduser())
+    if settings.database.scratch:
+        settings.database.scratch = str(path.parent / Path(settings.database.scratch).expanduser())
     return settings

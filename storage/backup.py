@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from moodbayes.storage import transfer
 from moodbayes.storage.database import PRIVATE, Database
 from moodbayes.storage.errors import NoDatabaseError, StorageError
 from moodbayes.storage.formats import format_version, must_be_known, upgrade
+from moodbayes.storage.scratch import put_in_place
 
 
 def dated_path(database: Database, purpose: str, folder: Path | None = None) -> Path:
@@ -30,7 +30,7 @@ def save(database: Database, path: Path) -> Path:
         raise NoDatabaseError(database.name)
     if os.path.lexists(path):
         raise StorageError(f"{path} exists already; name a new file.")
-    with workbench(path) as draft:
+    with draft_of(database, path) as draft:
         if database.path:
             _compact_into(database, draft)
         else:
@@ -45,21 +45,15 @@ def save(database: Database, path: Path) -> Path:
 
 
 @contextmanager
-def workbench(path: Path) -> Iterator[Path]:
-    """A private place to prepare a file, on the same disk as where it is meant to go."""
+def draft_of(database: Database, path: Path) -> Iterator[Path]:
+    """An empty scratch file in which to prepare `path`."""
     try:
-        with TemporaryDirectory(prefix=".moodbayes-", dir=path.parent) as folder:
-            draft = Path(folder, "draft.db")
+        with database.scratch.folder() as folder:
+            draft = folder / "draft.db"
             draft.touch(PRIVATE)
             yield draft
     except OSError as error:
         raise StorageError(f"{path} cannot be written: {error.strerror}.") from None
-
-
-def put_in_place(draft: Path, path: Path) -> None:
-    with draft.open("r+b") as file:
-        os.fsync(file.fileno())
-    draft.replace(path)
 
 
 def _compact_into(database: Database, path: Path) -> None:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, select, update
 
-from moodbayes.storage.schema import chats, held_out, submissions, suggestions, tallies, topics
+from moodbayes.storage.schema import chats, held_out, model_definitions, submissions, suggestions, tallies, topics
 from moodbayes.storage.statements import upsert
 
 Mode = Literal["request", "watch", "react", "reply"]
@@ -50,17 +50,23 @@ def removed_before(connection: Connection, moment: int) -> Sequence[int]:
 
 
 def move(connection: Connection, old_id: int, new_id: int) -> None:
-    """Carry over settings, suggestions and the held-out set. Submissions go: their message ids mean nothing now."""
+    """Carry over settings, suggestions, held-out texts and models. Submissions go: their message ids have changed."""
     old = read(connection, old_id)
     if old != Chat(old_id):
         save(connection, old._replace(id=new_id, removed_at=None))
     connection.execute(update(suggestions).where(suggestions.c.chat_id == old_id).values(chat_id=new_id))
     connection.execute(update(held_out).where(held_out.c.scope == old_id).values(scope=new_id))
+    connection.execute(update(model_definitions).filter_by(scope=old_id).values(scope=new_id))
     erase(connection, old_id)
 
 
 def erase(connection: Connection, chat_id: int) -> None:
     """Delete all that is kept about a chat, except what it taught."""
-    owners = [chats.c.id, held_out.c.scope, *(table.c.chat_id for table in (submissions, suggestions, tallies, topics))]
+    owners = [
+        chats.c.id,
+        held_out.c.scope,
+        model_definitions.c.scope,
+        *(table.c.chat_id for table in (submissions, suggestions, tallies, topics)),
+    ]
     for column in owners:
         connection.execute(delete(column.table).where(column == chat_id))

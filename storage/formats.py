@@ -25,6 +25,17 @@ def must_be_known(version: str, where: str) -> None:
         raise StorageError(f"The database {where} comes from a newer moodbayes or another program.")
 
 
+def must_hold_any_text(connection: Connection, where: str) -> None:
+    if connection.dialect.name == "sqlite":
+        return
+    # SQL_ASCII stores the client's UTF-8 as it comes.
+    if (encoding := connection.scalar(text("SHOW server_encoding"))) not in ("UTF8", "SQL_ASCII"):
+        raise StorageError(
+            f"The database {where} is in {encoding}, which cannot hold every text. Make one with"
+            " `createdb -E UTF8 -T template0`; `moodbayes backup` and `restore` carry any content over."
+        )
+
+
 def upgrade(connection: Connection, version: str = "head") -> None:
     from alembic import command
 

@@ -1,12 +1,12 @@
 """Who taught what and when, and how the model had judged it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, Table, bindparam, delete, func, insert, select, update
 
 from moodbayes.storage import examples as example_rows
-from moodbayes.storage.schema import examples, lessons
+from moodbayes.storage.schema import SENTIMENT, ModelKey, examples, lessons, segments, word_counts
 from moodbayes.storage.statements import chunks
 
 
@@ -20,6 +20,20 @@ class Lesson(NamedTuple):
     predicted: str | None = None
     predicted_unsure: bool | None = None
     starter_predicted: str | None = None
+    model: str = SENTIMENT
+    account_id: int | None = None
+    example_count: int = 0
+    byte_count: int = 0
+
+
+class Usage(NamedTuple):
+    examples: int
+    bytes: int
+
+
+class LessonKey(NamedTuple):
+    id: int
+    model: ModelKey
 
 
 class Entry(NamedTuple):
@@ -27,7 +41,6 @@ class Entry(NamedTuple):
 
     id: int
     lesson: Lesson
-    size: int
     text: str
     label: str
     active: bool
@@ -44,12 +57,18 @@ class Scored(NamedTuple):
     number: int
 
 
-_INSERT = insert(lessons).returning(lessons.c.id)
+_INSERT = insert(lessons)
+_SUMS = select(func.sum(lessons.c.example_count), func.sum(lessons.c.byte_count))
+_USAGE = {
+    column: _SUMS.where(lessons.c[column] == bindparam("value"), lessons.c.account_id.is_not(None))
+    for column in ("scope", "account_id")
+}
 
 
 def add(connection: Connection, lesson: Lesson) -> int:
-    lesson_id: int = connection.execute(_INSERT, lesson._asdict()).scalar_one()
-    return lesson_id
+    key = connection.execute(_INSERT, lesson._asdict()).inserted_primary_key
+    assert key
+    return int(key[0])
 
 
 def newest(
@@ -58,14 +77,14 @@ def newest(
     *,
     limit: int | None = None,
     offset: int = 0,
-    **equal: int | None,
-) -> Sequence[tuple[int, int]]:
-    """The id and scope of lessons in `scopes` (None for all) whose columns have the given values, newest first."""
-    query = select(lessons.c.id, lessons.c.scope).filter_by(**equal)
+    **equal: object,
+) -> list[LessonKey]:
+    """The lessons in `scopes` (None for all) whose columns have the given values, newest first."""
+    query = select(lessons.c.id, lessons.c.scope, lessons.c.model).filter_by(**equal)
     if scopes is not None:
         query = query.where(lessons.c.scope.in_(scopes))
     return [
-        (row.id, row.scope)
+        LessonKey(row.id, ModelKey(row.scope, row.model))
         for row in connection.execute(query.order_by(lessons.c.id.desc()).limit(limit).offset(offset))
     ]
 
@@ -74,9 +93,28 @@ def entry(connection: Connection, lesson_id: int) -> Entry:
     columns = (lessons.c[name] for name in Lesson._fields)
     lesson = Lesson(*connection.execute(select(*columns).where(lessons.c.id == lesson_id)).one())
     belongs = examples.c.lesson_id == lesson_id
-    size = connection.execute(select(func.count()).where(belongs)).scalar_one()
     first = select(examples.c.text, examples.c.label, examples.c.active).where(belongs).order_by(examples.c.id)
-    return Entry(lesson_id, lesson, size, *connection.execute(first.limit(1)).one())
+    return Entry(lesson_id, lesson, *connection.execute(first.limit(1)).one())
+
+
+def imports_on_account(connection: Connection, account_id: int) -> list[LessonKey]:
+    query = select(lessons.c.id, lessons.c.scope, lessons.c.model).filter_by(account_id=account_id)
+    rows = connection.execute(query.where(lessons.c.source.is_not(None)))
+    return [LessonKey(row.id, ModelKey(row.scope, row.model)) for row in rows]
+
+
+def number(connection: Connection, key: ModelKey) -> int:
+    return connection.scalar(select(func.count()).select_from(lessons).filter_by(**key._asdict())) or 0
+
+
+def usage(connection: Connection, column: Literal["scope", "account_id"], value: int) -> Usage:
+    """Of the lessons that count against a quota."""
+    return Usage(*(int(total or 0) for total in connection.execute(_USAGE[column], {"value": value}).one()))
+
+
+def usage_of(connection: Connection, lesson_ids: Sequence[int]) -> Usage:
+    parts = [connection.execute(_SUMS.where(lessons.c.id.in_(part))).one() for part in chunks(lesson_ids)]
+    return Usage(*(sum(int(part[column] or 0) for part in parts) for column in (0, 1)))
 
 
 def remove(connection: Connection, lesson_ids: Sequence[int]) -> None:
@@ -85,25 +123,35 @@ def remove(connection: Connection, lesson_ids: Sequence[int]) -> None:
         connection.execute(delete(lessons).where(lessons.c.id.in_(part)))
 
 
-def anonymise(connection: Connection, teacher_id: int) -> None:
-    query = update(lessons).where(lessons.c.teacher_id == teacher_id).values(teacher_id=0, teacher_name=None)
-    connection.execute(query)
+def anonymise(connection: Connection, person_id: int, account_id: int) -> None:
+    """Take a person's id and name off their lessons, which then count against `account_id`."""
+    connection.execute(update(lessons).filter_by(teacher_id=person_id).values(teacher_id=0, teacher_name=None))
+    connection.execute(update(lessons).filter_by(account_id=person_id).values(account_id=account_id))
 
 
 def move(connection: Connection, old_scope: int, new_scope: int) -> None:
-    for table in (lessons, examples):
-        connection.execute(update(table).where(table.c.scope == old_scope).values(scope=new_scope))
+    _move(connection, (lessons, examples), old_scope, new_scope)
 
 
-def scored_feedback(connection: Connection, scope: int | None) -> list[Scored]:
+def move_counts(connection: Connection, old_scope: int, new_scope: int) -> None:
+    """Only into a scope that has none."""
+    _move(connection, (segments, word_counts), old_scope, new_scope)
+
+
+def scored_feedback(connection: Connection, scope: int | None, model: str) -> list[Scored]:
     """The standing corrections of one scope, or of all."""
     day = (lessons.c.created_at // 86400).label("day")
     alike = (day, examples.c.label, lessons.c.predicted, lessons.c.predicted_unsure, lessons.c.starter_predicted)
     query = (
         select(*alike, func.count())
         .join_from(lessons, examples)
-        .where(lessons.c.predicted.is_not(None), examples.c.active)
+        .where(lessons.c.model == model, lessons.c.predicted.is_not(None), examples.c.active)
     )
     if scope is not None:
         query = query.where(lessons.c.scope == scope)
     return [Scored(*row) for row in connection.execute(query.group_by(*alike).order_by(day))]
+
+
+def _move(connection: Connection, tables: Sequence[Table], old_scope: int, new_scope: int) -> None:
+    for table in tables:
+        connection.execute(update(table).where(table.c.scope == old_scope).values(scope=new_scope))

@@ -4,11 +4,11 @@ import logging
 
 from moodbayes.storage import backup
 from moodbayes.storage.database import Database
-from moodbayes.storage.formats import format_version, must_be_known, upgrade
+from moodbayes.storage.formats import format_version, must_be_known, must_hold_any_text, upgrade
 
 logger = logging.getLogger("moodbayes")
 # The newest migration, repeated here so that an ordinary start need not import Alembic. A test keeps it true.
-HEAD = "0001"
+HEAD = "0002"
 
 
 def migrate(database: Database) -> None:
@@ -17,6 +17,7 @@ def migrate(database: Database) -> None:
         if format_version(connection) == HEAD:
             return
     with database.reshape() as connection:
+        must_hold_any_text(connection, database.name)
         version = format_version(connection)
         if version == HEAD:  # Another process was first.
             return

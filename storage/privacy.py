@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, delete, select, update
 
-from moodbayes.storage.schema import inbox, opt_outs, receipts, submissions, suggestions
+from moodbayes.storage.schema import opt_outs, receipts, submissions, suggestions
 from moodbayes.storage.statements import insert_new
 
 
@@ -26,10 +26,6 @@ def erase_pending(connection: Connection, person_id: int) -> int:
     return erased + connection.execute(blank.values(text="", fingerprint=0, author_id=None, reviewed=True)).rowcount
 
 
-def erase_requests(connection: Connection, person_id: int) -> None:
-    connection.execute(delete(inbox).where((inbox.c.sender_id == person_id) | (inbox.c.author_id == person_id)))
-
-
 def erase_pending_in_chat(connection: Connection, chat_id: int) -> None:
     for table in (submissions, suggestions):
         connection.execute(delete(table).filter_by(chat_id=chat_id))
@@ -38,14 +34,3 @@ def erase_pending_in_chat(connection: Connection, chat_id: int) -> None:
 def expire(connection: Connection, texts_before: int, receipts_before: int) -> None:
     for table, moment in ((submissions, texts_before), (suggestions, texts_before), (receipts, receipts_before)):
         connection.execute(delete(table).where(table.c.created_at < moment))
-
-
-def empty_log(connection: Connection) -> None:
-    """SQLite's -wal file keeps old copies of deleted rows. Empty it, unless that means waiting for someone."""
-    if connection.dialect.name == "sqlite":
-        patience = connection.exec_driver_sql("PRAGMA busy_timeout").scalar_one()
-        connection.exec_driver_sql("PRAGMA busy_timeout=0")
-        try:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
-        finally:
-            connection.exec_driver_sql(f"PRAGMA busy_timeout={patience}")

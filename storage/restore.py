@@ -1,24 +1,24 @@
 """Replaces a database's whole content. Refused while it is open elsewhere, because caches would not notice."""
 
-import os
 import shutil
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
-from moodbayes.storage import backup, privacy, state, transfer
+from moodbayes.storage import backup, inbox, privacy, state, transfer
 from moodbayes.storage.database import PRIVATE, Database
 from moodbayes.storage.errors import NoDatabaseError, StorageError
-from moodbayes.storage.formats import format_version, must_be_known, upgrade
+from moodbayes.storage.formats import format_version, must_be_known, must_hold_any_text, upgrade
 from moodbayes.storage.inspection import is_intact, must_be_idle
 from moodbayes.storage.migrate import migrate
+from moodbayes.storage.scratch import give_owner, put_in_place
 
 
 def restore(database: Database, file: Path) -> Path | None:
     """Say where the replaced database is kept, if there was one."""
     kept = backup.dated_path(database, "replaced")
     is_new = database.path is not None and not database.path.stat().st_size
-    with backup.workbench(database.path.resolve() if database.path else kept) as draft:
+    with backup.draft_of(database, database.path or kept) as draft:
         _copy_checked(file, draft)
         must_be_idle(database)
         with Database(str(draft)) as restored:
@@ -44,7 +44,11 @@ def move(source: Database, target: Database) -> int:
         if not transfer.is_unused(connection):
             raise StorageError(f"The database {target.name} holds an installation already; name an empty one.")
     migrate(source)
-    return _fill(target, source)
+    rows = _fill(target, source)
+    if inbox.exists(source):
+        with inbox.open_inbox(source) as waiting, waiting.read() as reading, target.write() as writing:
+            inbox.copy(reading, writing)
+    return rows
 
 
 def _copy_checked(file: Path, draft: Path) -> None:
@@ -81,6 +85,7 @@ def _fill(target: Database, source: Database) -> int:
     with source.read() as reading, target.write() as writing:
         if version := format_version(writing):
             must_be_known(version, target.name)
+        must_hold_any_text(writing, target.name)
         upgrade(writing)
         return transfer.replace_rows(reading, writing)
 
@@ -95,6 +100,5 @@ def _swap(draft: Path, path: Path, kept: Path | None) -> None:
     # Only a damaged database still has these, and SQLite would apply them to the restored one.
     for suffix in ("-wal", "-shm"):
         Path(f"{path}{suffix}").unlink(missing_ok=True)
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        os.chown(draft, old.st_uid, old.st_gid)  # Under sudo, the bot must still be able to open it.
-    backup.put_in_place(draft, path)
+    put_in_place(draft, path)
+    give_owner(old, path)

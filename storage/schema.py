@@ -1,5 +1,7 @@
 """The tables. Times are Unix seconds. A scope is a chat id, or one of the two constants below."""
 
+from typing import NamedTuple
+
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -13,29 +15,23 @@ from sqlalchemy import (
     MetaData,
     String,
     Table,
-    TypeDecorator,
+    Text,
+    false,
+    text,
 )
-from sqlalchemy.engine import Dialect
+
+from moodbayes.storage.user_text import UserText
 
 SHARED = 0
 STARTER = 1 << 62  # Telegram's ids have at most 52 bits.
+SENTIMENT = "sentiment"
 
 
-class UserText(TypeDecorator[str]):
-    """Any string, as UTF-8 bytes: PostgreSQL's text type refuses NUL, which people's files do contain."""
+class ModelKey(NamedTuple):
+    """One scope's part of a model."""
 
-    impl = LargeBinary
-    cache_ok = True
-
-    @staticmethod
-    def encoded(value: str) -> bytes:
-        return value.encode(errors="surrogatepass")
-
-    def process_bind_param(self, value: str | None, dialect: Dialect) -> bytes | None:
-        return None if value is None else self.encoded(value)
-
-    def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
-        return None if value is None else value.decode(errors="surrogatepass")
+    scope: int
+    model: str = SENTIMENT
 
 
 # SQLite numbers rows by itself only in a column of this exact type, which is 64 bits wide there anyway.
@@ -49,31 +45,51 @@ state = Table(
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
     Column("revision", BigInteger, nullable=False),
-    Column("recipe", JSON, nullable=False),
-    Column("recipe_version", Integer, nullable=False),
     Column("wants_starter", Boolean, nullable=False),
     Column("starter_id", String),
     Column("starter_card", JSON),
     Column("salt", LargeBinary, nullable=False),
-    Column("needs_scrub", Boolean, nullable=False),
+    Column("unscrubbed_erasure", BigInteger),  # The revision of the latest erasure, until the file is rewritten.
 )
 
-# A scope's counts are the sum of its few segments. The blobs are little-endian arrays; see docs/architecture.md.
-# A large segment takes several rows, whose blobs are joined in the order of `part`.
+# A model defined in the shared scope has a layer in every chat. One defined in a chat is that chat's alone.
+model_definitions = Table(
+    "model_definitions",
+    metadata,
+    Column("scope", BigInteger, primary_key=True, autoincrement=False),
+    Column("name", String, primary_key=True),
+    Column("labels", JSON, nullable=False),  # In the order of the classes in `segments`. New ones go at the end.
+    Column("recipe", JSON, nullable=False),
+    Column("recipe_version", Integer, nullable=False),
+    Column("tokenizer", String, nullable=False),
+)
+
+# The source of the chi-square ranking and of the classic recipes' verdicts. It has no rows of zero.
+word_counts = Table(
+    "word_counts",
+    metadata,
+    Column("scope", BigInteger, primary_key=True, autoincrement=False),
+    Column("model", String, primary_key=True),
+    Column("word", Text().with_variant(Text(collation="C"), "postgresql"), primary_key=True),
+    Column("label", String, primary_key=True),
+    Column("count", Integer, nullable=False),
+    Column("texts", Integer, nullable=False),  # How many texts held the word.
+    # Empty between transactions. It finds the rows that an undo has brought to zero.
+    Index("ix_word_counts_zero", "count", sqlite_where=text("count = 0"), postgresql_where=text("count = 0")),
+    sqlite_with_rowid=False,
+)
+
+# The tuned recipe's hashed features, and for any recipe the fingerprints and number of the examples, as packed arrays.
+# A scope's counts are the sum of its few segments. A large one takes several rows, joined in the order of `part`.
 segments = Table(
     "segments",
     metadata,
     Column("scope", BigInteger, primary_key=True, autoincrement=False),
+    Column("model", String, primary_key=True),
     Column("revision", BigInteger, primary_key=True, autoincrement=False),
+    Column("imported", Boolean, primary_key=True),
     Column("part", Integer, primary_key=True, autoincrement=False),
-    Column("example_counts", LargeBinary, nullable=False),
-    Column("feature_ids", LargeBinary, nullable=False),
-    Column("feature_counts", LargeBinary, nullable=False),
-    Column("term_ids", LargeBinary, nullable=False),
-    Column("term_counts", LargeBinary, nullable=False),
-    Column("term_names", LargeBinary, nullable=False),
-    Column("pin_ids", LargeBinary, nullable=False),
-    Column("pin_counts", LargeBinary, nullable=False),
+    Column("data", LargeBinary, nullable=False),
 )
 
 # One act of teaching: a correction or an import. Ids are never reused, because buttons carry them.
@@ -91,6 +107,11 @@ lessons = Table(
     Column("predicted", String),
     Column("predicted_unsure", Boolean),
     Column("starter_predicted", String),
+    Column("model", String, nullable=False, server_default=SENTIMENT),
+    # Whose quota it counts against, if anyone's, and how much.
+    Column("account_id", BigInteger, index=True),
+    Column("example_count", Integer, nullable=False, server_default="0"),
+    Column("byte_count", BigInteger, nullable=False, server_default="0"),
     sqlite_autoincrement=True,
 )
 
@@ -107,6 +128,7 @@ examples = Table(
     Column("imported", Boolean, nullable=False),
     Column("active", Boolean, nullable=False),
     Column("text", UserText, nullable=False),
+    Column("model", String, nullable=False, server_default=SENTIMENT),
     Index("ix_examples_scope_fingerprint", "scope", "fingerprint"),
 )
 
@@ -118,6 +140,7 @@ held_out = Table(
     Column("fingerprint", BigInteger, nullable=False),
     Column("label", String, nullable=False),
     Column("text", UserText, nullable=False),
+    Column("model", String, nullable=False, server_default=SENTIMENT),
 )
 
 chats = Table(
@@ -148,12 +171,11 @@ tallies = Table(
     "tallies",
     metadata,
     Column("chat_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("model", String, primary_key=True),
     Column("slot", BigInteger, primary_key=True, autoincrement=False),
     Column("topic_id", BigInteger, primary_key=True, autoincrement=False),
-    Column("negative", Integer, nullable=False),
-    Column("neutral", Integer, nullable=False),
-    Column("positive", Integer, nullable=False),
-    Column("unsure", Integer, nullable=False),
+    Column("label", String, primary_key=True),  # Or "unsure".
+    Column("count", Integer, nullable=False),
     sqlite_with_rowid=False,
 )
 
@@ -165,12 +187,14 @@ submissions = Table(
     Column("message_id", BigInteger, primary_key=True, autoincrement=False),
     Column("verdict_message_id", BigInteger, nullable=False),
     Column("created_at", BigInteger, nullable=False, index=True),
-    Column("asker_id", BigInteger),
+    Column("asker_id", BigInteger, index=True),
     Column("author_id", BigInteger),
     Column("fingerprint", BigInteger, nullable=False),
     Column("confidence", Float, nullable=False),
     Column("reviewed", Boolean, nullable=False),
     Column("text", UserText, nullable=False),
+    Column("thread_id", BigInteger),
+    Column("superseded", Boolean, nullable=False, server_default=false()),
 )
 
 suggestions = Table(
@@ -199,6 +223,7 @@ receipts = Table(
 )
 
 # Requests that the standalone bot has confirmed to Telegram but not finished. Never watched text.
+# On SQLite they are in the same table of another file; see inbox.py.
 inbox = Table(
     "inbox",
     metadata,

@@ -1,4 +1,4 @@
-"""The single row that says how the counts were built and whether anything has changed."""
+"""The single row that says which starter is in use and whether anything has changed."""
 
 from typing import Any, NamedTuple
 
@@ -9,17 +9,15 @@ from moodbayes.storage.schema import state
 
 class State(NamedTuple):
     revision: int
-    recipe: dict[str, Any]
-    recipe_version: int
     wants_starter: bool
     starter_id: str | None
     salt: bytes
-    needs_scrub: bool
+    unscrubbed_erasure: int | None = None
 
 
 _READ = select(*(state.c[name] for name in State._fields))
 _REVISION = select(state.c.revision)
-_RAISE_REVISION = update(state).values(revision=state.c.revision + 1).returning(state.c.revision)
+_RAISE_REVISION = update(state).values(revision=state.c.revision + 1)
 
 
 def find(connection: Connection) -> State | None:
@@ -45,8 +43,14 @@ def change(connection: Connection, **values: object) -> None:
 
 
 def raise_revision(connection: Connection) -> int:
-    raised: int = connection.execute(_RAISE_REVISION).scalar_one()
-    return raised
+    connection.execute(_RAISE_REVISION)
+    return revision(connection)
+
+
+def mark_scrubbed(connection: Connection, erasure: int) -> bool:
+    """False if there has been another erasure since."""
+    statement = update(state).filter_by(unscrubbed_erasure=erasure).values(unscrubbed_erasure=None)
+    return connection.execute(statement).rowcount > 0
 
 
 def starter_card(connection: Connection) -> dict[str, Any] | None:

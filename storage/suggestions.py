@@ -40,8 +40,8 @@ def votes(connection: Connection, chat_id: int, fingerprint: int) -> dict[str, i
     return {row[0]: row[1] for row in connection.execute(query.group_by(suggestions.c.label))}
 
 
-def number(connection: Connection, chat_id: int, since: int, **equal: int) -> int:
-    query = select(func.count()).select_from(suggestions).filter_by(chat_id=chat_id, **equal)
+def number(connection: Connection, since: int, **equal: int) -> int:
+    query = select(func.count()).select_from(suggestions).filter_by(**equal)
     return connection.scalar(query.where(suggestions.c.created_at >= since)) or 0
 
 

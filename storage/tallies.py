@@ -1,43 +1,47 @@
-"""How many messages of each mood a chat had, by quarter of an hour and topic."""
+"""How many messages of each label a chat had, by quarter of an hour and topic."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, func, select
+from sqlalchemy import Connection, delete, func, select
 
-from moodbayes.storage.schema import tallies, topics
+from moodbayes.storage.schema import ModelKey, tallies, topics
 from moodbayes.storage.statements import upsert
 
 # Every time zone's days and hours begin on a quarter of a UTC hour.
 SLOT_SECONDS = 900
+UNSURE = "unsure"
+"""Tallied in place of a label, so no model may have a label of this name."""
+
+Grouping = Literal["slot", "topic_id"]
 
 
-class Tally(NamedTuple):
-    negative: int = 0
-    neutral: int = 0
-    positive: int = 0
-    unsure: int = 0
-
-
-class Place(NamedTuple):
+class TallyKey(NamedTuple):
     chat_id: int
+    model: str
     slot: int
     """When the quarter of an hour starts."""
     topic_id: int
     """0 outside forum topics."""
+    label: str
 
 
-def add(connection: Connection, counts: Mapping[Place, Sequence[int]]) -> None:
-    rows = [place._asdict() | Tally(*tally)._asdict() for place, tally in counts.items()]
-    upsert(connection, tallies, rows, adding=True)
+def add(connection: Connection, counts: Mapping[TallyKey, int]) -> None:
+    upsert(connection, tallies, [key._asdict() | {"count": count} for key, count in counts.items()], adding=True)
 
 
-def by_slot(connection: Connection, chat_id: int, start: int, end: int) -> dict[int, Tally]:
-    return _summed_by(connection, tallies.c.slot, chat_id, start, end)
-
-
-def by_topic(connection: Connection, chat_id: int, start: int, end: int) -> dict[int, Tally]:
-    return _summed_by(connection, tallies.c.topic_id, chat_id, start, end)
+def summed(connection: Connection, key: ModelKey, by: Grouping, start: int, end: int) -> dict[int, Counter[str]]:
+    query = (
+        select(tallies.c[by], tallies.c.label, func.sum(tallies.c["count"]))
+        .where(tallies.c.chat_id == key.scope, tallies.c.model == key.model)
+        .where(tallies.c.slot >= start, tallies.c.slot < end)
+        .group_by(tallies.c[by], tallies.c.label)
+    )
+    sums: dict[int, Counter[str]] = defaultdict(Counter)
+    for group, label, count in connection.execute(query):
+        sums[group][label] = count
+    return sums
 
 
 def move(connection: Connection, old_id: int, new_id: int) -> None:
@@ -55,12 +59,3 @@ def name_topic(connection: Connection, chat_id: int, topic_id: int, name: str) -
 
 def topic_names(connection: Connection, chat_id: int) -> dict[int, str]:
     return {row.topic_id: row.name for row in connection.execute(select(topics).where(topics.c.chat_id == chat_id))}
-
-
-def _summed_by(connection: Connection, key: ColumnElement[int], chat_id: int, start: int, end: int) -> dict[int, Tally]:
-    query = (
-        select(key, *(func.sum(tallies.c[name]) for name in Tally._fields))
-        .where(tallies.c.chat_id == chat_id, tallies.c.slot >= start, tallies.c.slot < end)
-        .group_by(key)
-    )
-    return {row[0]: Tally._make(row[1:]) for row in connection.execute(query)}

@@ -8,7 +8,7 @@ from moodbayes.storage.schema import metadata
 
 _ROWS_AT_ONCE = 1000
 # What a first start fills in by itself.
-_FILLED_AT_START = ("state", "segments")
+_FILLED_AT_START = ("state", "model_definitions", "segments", "word_counts")
 
 
 def replace_rows(source: Connection, target: Connection) -> int:

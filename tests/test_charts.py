@@ -14,7 +14,7 @@ from moodbayes.charts.lettering import fit, legible, text_width
 from moodbayes.charts.mood import mood_chart, negative_share
 from moodbayes.charts.ranking import ranking_chart
 from moodbayes.charts.stats import pooled_accuracy, stats_chart
-from moodbayes.classifier.labels import LABELS
+from moodbayes.classifier.sentiment import SENTIMENTS
 
 # matplotlib warns of a missing glyph and of a layout that does not fit.
 pytestmark = pytest.mark.filterwarnings("error")
@@ -57,7 +57,7 @@ def stats(titles, timeline, names=ENGLISH, words=("Actual", "Predicted", "Accura
 
 
 def ranking(terms, names=ENGLISH, title="Most telling terms", axis="Chi-square"):
-    scored = [(term, 1403.4 / (1 + rank) ** 1.3, LABELS[rank % 3]) for rank, term in enumerate(terms)]
+    scored = [(term, 1403.4 / (1 + rank) ** 1.3, SENTIMENTS[rank % 3]) for rank, term in enumerate(terms)]
     return ranking_chart(scored, title=title, axis=axis, class_names=names)
 
 

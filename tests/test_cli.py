@@ -90,8 +90,8 @@ def test_one_bad_row_stops_the_whole_import(cli, db, reviews, tmp_path):
     [
         "UPDATE examples SET label = 'neutral'",
         "DELETE FROM segments WHERE scope = 0",
-        "UPDATE segments SET term_counts = zeroblob(length(term_counts)) WHERE scope > 0",
-        "UPDATE segments SET feature_counts = x'00' WHERE scope = 0",
+        "UPDATE word_counts SET count = count + 1 WHERE scope > 0",
+        "UPDATE segments SET data = x'00' WHERE scope = 0",
     ],
 )
 def test_check_finds_counts_that_differ_and_rebuild_mends_them(cli, db, reviews, damage):

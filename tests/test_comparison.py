@@ -5,10 +5,11 @@ from collections import Counter
 import pytest
 
 from moodbayes.classifier.comparison import compare
-from moodbayes.classifier.counting import fingerprint
 from moodbayes.classifier.folds import Sample, split
-from moodbayes.classifier.metrics import NO_REPORT
+from moodbayes.classifier.hashing import fingerprint
+from moodbayes.classifier.metrics import Report
 from moodbayes.classifier.model import Model
+from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.errors import MoodbayesError
 
 CUES = {"negative": ["awful", "slow", "差"], "neutral": ["today", "where"], "positive": ["great", "fast", "好"]}
@@ -43,9 +44,11 @@ def test_tries_every_recipe_on_every_row_and_puts_the_best_first(trials):
 def test_figures_equal_training_each_choice_afresh_on_each_fold(trials):
     folds = split(*reviews(90), 3)
     for trial in filter(lambda trial: trial.choice, trials):
-        recipe, report = trial.choice.build(), NO_REPORT
+        recipe, report = trial.choice.build(), Report.empty(SENTIMENTS)
         for fold in folds:
-            rest = Sample.joining([f.rows if recipe.counts_repeats else f.distinct for f in folds if f is not fold])
+            rest = Sample.joining(
+                [f.rows if recipe.counts_repeated_texts else f.distinct for f in folds if f is not fold]
+            )
             report += Model(recipe).learned(rest.texts, rest.labels).evaluate(fold.rows.texts, fold.rows.labels)
         assert trial.report == report, trial.choice
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from moodbayes.classifier.layers import Layers
 from moodbayes.classifier.model import Model
 from moodbayes.classifier.table import Table
 from moodbayes.classifier.tuned.recipe import Tuned
@@ -36,7 +37,7 @@ texts = st.lists(st.sampled_from(PIECES + ODDITIES) | st.text(max_size=3), max_s
 
 @pytest.fixture(scope="module")
 def model():
-    return Model(Tuned()).plus(load_starter(), into_chat=False)
+    return Model(Tuned(), Layers.of_starter(load_starter().segment))
 
 
 def ids_by_text(batch):
@@ -47,7 +48,7 @@ def ids_by_text(batch):
 @given(st.lists(texts, max_size=6))
 def test_a_text_is_read_the_same_alone_and_in_a_batch(model, batch):
     assert ids_by_text(batch) == [ids_by_text([text])[0] for text in batch]
-    assert Tuned().terms(batch) == [Tuned().terms([text])[0] for text in batch]
+    assert Tuned().words(batch) == [Tuned().words([text])[0] for text in batch]
     for verdict, text in zip(model.classify(batch), batch, strict=True):
         assert verdict.probabilities == pytest.approx(model.classify([text])[0].probabilities)
         assert sum(verdict.probabilities.values()) == pytest.approx(1)
@@ -91,12 +92,12 @@ def test_ids_change_only_with_the_version():
     ],
 )
 def test_terms_are_readable(text, terms):
-    assert Tuned().terms([text]) == [terms]
+    assert Tuned().words([text]) == [terms]
 
 
 @given(texts)
 def test_terms_can_be_stored(text):
-    for term in Tuned().terms([text])[0]:
+    for term in Tuned().words([text])[0]:
         assert term.encode().strip() and "\0" not in term
 
 

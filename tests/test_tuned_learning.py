@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
-from moodbayes.classifier.counting import count
+from moodbayes.classifier.counting import weigh_and_count
 from moodbayes.classifier.labels import class_numbers
+from moodbayes.classifier.layers import Destination, Layers
 from moodbayes.classifier.model import Model
-from moodbayes.classifier.recipe import no_progress
+from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.classifier.tuned import weighing
 from moodbayes.classifier.tuned.likelihood import chat_priors
 from moodbayes.classifier.tuned.recipe import Tuned
@@ -38,7 +39,7 @@ RUSSIAN = {"это очень плохо": "negative", "это очень хор
 
 @pytest.fixture(scope="module")
 def starter():
-    return Model(Tuned()).plus(load_starter(), into_chat=False)
+    return Model(Tuned(), Layers.of_starter(load_starter().segment))
 
 
 @pytest.fixture(scope="module")
@@ -150,12 +151,13 @@ def test_classes_can_be_learned_one_file_after_another(chat):
 @pytest.mark.parametrize("into_chat", [True, False])
 def test_an_import_weighed_in_blocks_learns_as_well_and_reports_every_text(chat, monkeypatch, into_chat):
     texts, names = columns(chat[::4])
-    classes, empty, done = class_numbers(names), Model(Tuned()), []
+    classes, empty, done = class_numbers(SENTIMENTS, names), Model(Tuned()), []
     whole = empty.learned(texts, names, into_chat=into_chat)
     monkeypatch.setattr(weighing, "BLOCK_CHARACTERS", 10_000)
-    weights, features = Tuned().weigh(texts, classes, empty.layers, into_chat=into_chat, progress=done.append)
-    in_blocks = empty.plus(count(Tuned(), texts, classes, weights), into_chat=into_chat)
-    assert features == in_blocks.layers.whole.merged().features
+    destination = Destination(into_chat, imported=True)
+    weights, features, _ = weigh_and_count(Tuned(), texts, classes, empty.layers, destination, done.append)
+    in_blocks = empty.learned(texts, names, into_chat=into_chat)
+    assert features == Tuned().count_features(texts, classes, weights)
     held_out = columns(chat[1::4])
     assert sum(done) == len(texts)
     assert in_blocks.evaluate(*held_out).accuracy == pytest.approx(whole.evaluate(*held_out).accuracy, abs=0.03)
@@ -163,9 +165,9 @@ def test_an_import_weighed_in_blocks_learns_as_well_and_reports_every_text(chat,
 
 def test_a_mistake_weighs_more_than_a_confirmation(starter):
     mistake, confirmation = (
-        Tuned()
-        .weigh(["awful"], class_numbers([label]), starter.layers, into_chat=True, progress=no_progress)
-        .weights[0]
+        next(
+            Tuned().weigh(["awful"], class_numbers(SENTIMENTS, [label]), starter.layers, Destination(True, False))
+        ).weights[0]
         for label in ("positive", "negative")
     )
     assert mistake > 10 * confirmation >= 0

@@ -2,6 +2,7 @@
 
 import pytest
 
+from moodbayes.classifier.layers import Layers
 from moodbayes.classifier.model import Model
 from moodbayes.classifier.tuned.recipe import Tuned
 from moodbayes.starter import load_starter
@@ -43,7 +44,7 @@ UNREADABLE = [
 
 @pytest.fixture(scope="module")
 def model():
-    return Model(Tuned()).plus(load_starter(), into_chat=False)
+    return Model(Tuned(), Layers.of_starter(load_starter().segment))
 
 
 @pytest.mark.parametrize(("kind", "label", "texts"), KINDS, ids=[f"{kind}, {label}" for kind, label, _ in KINDS])

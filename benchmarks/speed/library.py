@@ -1,4 +1,4 @@
-"""The Python API and the command line beside the peers, on one core, tokenising included."""
+"""The Python API and the command line beside the peers, on one store, tokenising included."""
 
 import asyncio
 import gc

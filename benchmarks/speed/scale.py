@@ -3,15 +3,17 @@
 import asyncio
 import random
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from statistics import median
 
 from benchmarks.speed.common import MOODBAYES, OPERATOR, round_trip, rows, run_process, serving, write_csv
 from moodbayes.services import corrections, imports
-from moodbayes.services.core import Core
+from moodbayes.services.mood import Tally
 from moodbayes.services.people import Actor, Subject
 from moodbayes.settings import load_settings
 from moodbayes.storage import tallies
+from moodbayes.storage.schema import ModelKey
+from moodbayes.store.store import Store
 
 CHATS, EXAMPLES, TALLIED, FILE_ROWS = 1_000, 10_000, 100_000, 100_000
 # The operator's chat is the busy one. It holds half of the examples and all of the tallies.
@@ -31,17 +33,17 @@ def run(corpora, scratch):
 
 def _populate(db, pairs, times):
     half, chance = EXAMPLES * times // 2, random.Random(0)
-    with Core(load_settings(db=db)) as core:
+    with Store(load_settings(db=db)) as store:
         operator = Actor(OPERATOR, "operator", is_admin=True, is_operator=True)
-        imports.learn_all(core, OPERATOR, operator, *zip(*pairs[:half], strict=True), "examples.csv")
+        imports.learn_all(store, ModelKey(OPERATOR), operator, *zip(*pairs[:half], strict=True), "examples.csv")
         for number, (text, label) in enumerate(pairs[half : 2 * half]):
             person = Actor(1000 + number % (CHATS * times), "member", is_admin=True, is_operator=False)
-            corrections.correct(core, person.id, person, Subject(text, person.id), label)
-        counts, now = defaultdict(lambda: [0, 0, 0, 0]), int(time.time()) // tallies.SLOT_SECONDS
+            corrections.correct(store, ModelKey(person.id), person, Subject(text, person.id), label)
+        counts, now = Counter(), int(time.time()) // tallies.SLOT_SECONDS
         for _ in range(TALLIED * times):
             slot = (now - chance.randrange(60 * 96)) * tallies.SLOT_SECONDS
-            counts[tallies.Place(OPERATOR, slot, chance.randrange(8))][chance.randrange(4)] += 1
-        with core.database.write() as connection:
+            counts[tallies.TallyKey(*ModelKey(OPERATOR), slot, chance.randrange(8), chance.choice(Tally._fields))] += 1
+        with store.database.write() as connection:
             tallies.add(connection, counts)
     return db
 

@@ -20,7 +20,7 @@ SMALL, BODY, LARGE = 13, 15, 18
 INK, MUTED = "#1a1a1a", "#595959"
 # From Okabe and Ito's palette for colour-blind readers.
 VERMILION, BLUE = "#d55e00", "#0072b2"
-# In the order of LABELS. Pattern and lightness tell the classes apart without colour.
+# In the order of SENTIMENTS. Pattern and lightness tell the classes apart without colour.
 CLASS_FILLS: tuple[dict[str, Any], ...] = (
     {"facecolor": VERMILION, "edgecolor": "white", "hatch": "///"},
     {"facecolor": "#c4c4c4", "edgecolor": "white"},

@@ -21,11 +21,11 @@ from moodbayes.charts.canvas import (
     show_percentages,
 )
 from moodbayes.charts.lettering import fit, text_width
-from moodbayes.classifier.labels import LABELS
+from moodbayes.classifier.sentiment import SENTIMENTS
 
 Counts = tuple[int, int, int]
 
-_NEGATIVE = LABELS.index("negative")
+_NEGATIVE = SENTIMENTS.index("negative")
 _PLOT_WIDTH = 340
 _NOW: dict[str, Any] = {"color": VERMILION, "marker": "o", "zorder": 4}
 _BEFORE: dict[str, Any] = {"color": MUTED, "marker": "s", "mfc": "white", "ls": "--", "lw": 1.5, "ms": 5, "zorder": 3}

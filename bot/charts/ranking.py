@@ -6,7 +6,8 @@ from matplotlib.ticker import MaxNLocator
 
 from moodbayes.charts.canvas import CLASS_FILLS, SMALL, WIDTH, class_legend, page, png
 from moodbayes.charts.lettering import fit
-from moodbayes.classifier.labels import LABELS, Label
+from moodbayes.classifier.labels import Label
+from moodbayes.classifier.sentiment import SENTIMENTS
 
 # A short bar has no room for a pattern, so each also ends in its class's mark.
 _MARKS = ("▼", "●", "▲")
@@ -19,7 +20,7 @@ def ranking_chart(
     with page(max(WIDTH, 140 + 17.5 * len(terms)), title) as figure:
         axes = figure.subplots()
         for row, (_, score, label) in enumerate(terms):
-            number = LABELS.index(label)
+            number = SENTIMENTS.index(label)
             axes.barh(row, score, height=0.74, **CLASS_FILLS[number])
             figures = f"{score:,.0f}" if abs(score) >= 100 else f"{score:.3g}"
             axes.text(max(score, 0), row, f" {_MARKS[number]} {figures}", va="center", size=SMALL - 1)

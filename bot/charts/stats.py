@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from moodbayes.charts.canvas import BLUE, BODY, INK, LARGE, MUTED, SMALL, page, png, set_heading, show_percentages
 from moodbayes.charts.lettering import fit
-from moodbayes.classifier.labels import Floats
+from moodbayes.classifier.arrays import Floats
 
 _MOST_POINTS = 30
 

@@ -1,9 +1,9 @@
-"""How strongly a term goes with the classes."""
+"""How strongly a word goes with the classes."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from moodbayes.classifier.labels import Floats, Ints
+from moodbayes.classifier.arrays import Floats, Ints
 
 
 def chi_square(counts: NDArray[np.integer], totals: Ints) -> Floats:
@@ -22,6 +22,6 @@ def chi_square(counts: NDArray[np.integer], totals: Ints) -> Floats:
     by_class -= (totals / max(everything, 1))[:, None] * overall
     # einsum, since a matrix product would wake a pool of BLAS threads for a few microseconds of work.
     surprise = np.einsum("c,ct,ct->t", class_weights * everything**2, by_class, by_class)
-    term_spread = overall * (everything - overall)
-    scores: Floats = np.divide(surprise, term_spread, out=np.zeros(len(counts)), where=term_spread > 0)
+    word_spread = overall * (everything - overall)
+    scores: Floats = np.divide(surprise, word_spread, out=np.zeros(len(counts)), where=word_spread > 0)
     return scores

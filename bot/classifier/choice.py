@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from moodbayes.classifier.classic.options import FeatureKind, ScoreName
+from moodbayes.classifier.labels import Labels
 from moodbayes.classifier.recipe import Recipe
+from moodbayes.classifier.sentiment import SENTIMENTS
+from moodbayes.errors import MoodbayesError
 
 RecipeName = Literal["tuned", "textbook", "bestwords"]
-FeatureKind = Literal["words", "collocations", "both"]
-ScoreName = Literal["chi2", "pmi"]
 
 
 @dataclass(frozen=True)
@@ -20,16 +22,18 @@ class RecipeChoice:
     best: int = 1500
     collocations: int = 1000
 
-    def build(self) -> Recipe:
+    def build(self, labels: Labels = SENTIMENTS) -> Recipe:
         # Imported here because jieba and nltk take seconds to load, and the tuned recipe needs neither.
         if self.name == "textbook":
             from moodbayes.classifier.classic.textbook import Textbook
 
-            return Textbook()
+            return Textbook(labels)
         if self.name == "bestwords":
             from moodbayes.classifier.classic.bestwords import BestWords
 
-            return BestWords(self.kind, self.score, self.best, self.collocations)
+            return BestWords(labels, self.kind, self.score, self.best, self.collocations)
+        if labels != SENTIMENTS:
+            raise MoodbayesError("The tuned recipe is for sentiment alone; other labels need a classic recipe.")
         from moodbayes.classifier.tuned.recipe import Tuned
 
         return Tuned()

@@ -8,21 +8,25 @@ from typing import get_args
 
 import numpy as np
 
-from moodbayes.classifier.choice import FeatureKind, RecipeChoice, ScoreName
-from moodbayes.classifier.classic.bestwords import BestWords, counts_of
-from moodbayes.classifier.classic.multinomial import Multinomial
+from moodbayes.classifier.arrays import Ints
+from moodbayes.classifier.batches import batches
+from moodbayes.classifier.choice import RecipeChoice
+from moodbayes.classifier.classic.bestwords import BestWords
+from moodbayes.classifier.classic.multinomial import Likelihoods, Multinomial
+from moodbayes.classifier.classic.options import FeatureKind, ScoreName
+from moodbayes.classifier.classic.recipe import Classic
 from moodbayes.classifier.classic.textbook import Textbook
-from moodbayes.classifier.classic.tokens import Cutter, Tokens, cut
-from moodbayes.classifier.counting import batches, count
-from moodbayes.classifier.counts import Counts
-from moodbayes.classifier.features import Features
+from moodbayes.classifier.classic.tokens import Cutter, Tokens, WordFeatures, cut
+from moodbayes.classifier.counting import count_words
 from moodbayes.classifier.folds import Fold, Sample, split
 from moodbayes.classifier.labels import Label, class_numbers
-from moodbayes.classifier.metrics import NO_REPORT, Report
+from moodbayes.classifier.metrics import Report
 from moodbayes.classifier.model import Model
-from moodbayes.classifier.recipe import Layers, Recipe
+from moodbayes.classifier.recipe import Recipe
 from moodbayes.classifier.references import reference_predictions, references_installed
-from moodbayes.classifier.segment import Segment
+from moodbayes.classifier.sentiment import SENTIMENTS
+from moodbayes.classifier.vocabulary import Vocabulary
+from moodbayes.classifier.words import WordCounts
 from moodbayes.errors import MoodbayesError
 
 DEFAULT_SIZES = (100, 500, 1500, 5000, 15000)
@@ -84,52 +88,62 @@ def _tuned(folds: Sequence[Fold]) -> _Steps:
 
 
 def _textbook(folds: Sequence[Fold], cutter: Cutter) -> _Steps:
-    recipe, choice = Textbook(cutter), RecipeChoice("textbook")
-    for fold, counts in zip(folds, _training_counts(recipe, folds), strict=True):
-        report = Model(recipe, Layers.of(counts)).evaluate(fold.rows.texts, fold.rows.labels)
-        yield [Trial(choice.name, None, choice, report)]
+    recipe, choice = Textbook(SENTIMENTS, cutter), RecipeChoice("textbook")
+    for fold, (words, examples) in zip(folds, _training_counts(recipe, folds), strict=True):
+        bayes = Multinomial(recipe.likelihoods(words), examples)
+        yield [Trial(choice.name, None, choice, _evaluate(bayes, _tests(recipe, fold)))]
 
 
 def _bestwords(folds: Sequence[Fold], cutter: Cutter, kind: FeatureKind, sizes: Sequence[int]) -> _Steps:
     choice = RecipeChoice("bestwords", kind)
-    recipes = {score: BestWords(kind, score, max(sizes), choice.collocations, cutter) for score in get_args(ScoreName)}
+    recipes = {
+        score: BestWords(SENTIMENTS, kind, score, max(sizes), choice.collocations, cutter)
+        for score in get_args(ScoreName)
+    }
     # The score and the size matter to selection alone: counts and features are the same for all.
     counter = recipes[choice.score]
-    for fold, counts in zip(folds, _training_counts(counter, folds), strict=True):
-        texts, labels = fold.rows.texts, fold.rows.labels
-        tests = [(counter.features(texts[part]), labels[part]) for part in batches(texts)]
-        trials = []
+    for fold, (words, examples) in zip(folds, _training_counts(counter, folds), strict=True):
+        tests, trials = _tests(counter, fold), []
         for score, recipe in recipes.items():
-            ranked = recipe.best_ids(counts)
+            ranked = recipe.best_ids(words)
             for size in sizes:
-                bayes = Multinomial(counts_of(ranked[:size], counts), counts.examples)
-                report = sum((_evaluate(bayes, *test) for test in tests), NO_REPORT)
+                report = _evaluate(Multinomial(Likelihoods.selecting(ranked[:size], words.texts), examples), tests)
                 trials.append(Trial(f"bestwords {kind} {score}", size, replace(choice, score=score, best=size), report))
         yield trials
 
 
 def _references(folds: Sequence[Fold], cutter: Cutter) -> _Steps:
     for fold in folds:
-        training, actual = _all_but(fold, folds), class_numbers(fold.rows.labels)
-        by_name = reference_predictions(cutter(training.texts), class_numbers(training.labels), cutter(fold.rows.texts))
-        yield [Trial(name, None, None, Report.of(actual, predicted)) for name, predicted in by_name.items()]
+        training, actual = _all_but(fold, folds), fold.rows.labels
+        by_name = reference_predictions(cutter(training.texts), training.labels, cutter(fold.rows.texts))
+        yield [Trial(name, None, None, Report.of(SENTIMENTS, actual, said)) for name, said in by_name.items()]
 
 
-def _training_counts(recipe: Recipe, folds: Sequence[Fold]) -> Iterator[Counts]:
-    """For each fold, the counts of all the others. With every weight 1, that is the whole less the fold."""
-    samples = [fold.rows if recipe.counts_repeats else fold.distinct for fold in folds]
-    segments = [count(recipe, s.texts, class_numbers(s.labels), np.ones(len(s.texts), np.int64)) for s in samples]
-    whole = Counts(Segment.merge(segments))
-    return (whole.plus(-segment) for segment in segments)
+def _training_counts(recipe: Recipe, folds: Sequence[Fold]) -> Iterator[tuple[Vocabulary, Ints]]:
+    """For each fold, the words and examples of all the others. With every weight 1, that is the whole less the fold."""
+    samples = [fold.rows if recipe.counts_repeated_texts else fold.distinct for fold in folds]
+    classes = [class_numbers(SENTIMENTS, sample.labels) for sample in samples]
+    words = [count_words(recipe, sample.texts, each) for sample, each in zip(samples, classes, strict=True)]
+    examples = np.array([np.bincount(each, minlength=len(SENTIMENTS)) for each in classes])
+    whole = Vocabulary(len(SENTIMENTS)).plus(WordCounts.merge(words))
+    return zip((whole.plus(-own) for own in words), examples.sum(axis=0) - examples, strict=True)
 
 
 def _all_but(held_out: Fold, folds: Sequence[Fold]) -> Sample:
     return Sample.joining([fold.distinct for fold in folds if fold is not held_out])
 
 
-def _evaluate(bayes: Multinomial, features: Features, labels: Sequence[Label]) -> Report:
-    probabilities, unsure = bayes.score(features)
-    return Report.of(class_numbers(labels), probabilities.argmax(axis=1), int(unsure.sum()))
+def _tests(recipe: Classic, fold: Fold) -> list[tuple[WordFeatures, Sequence[Label]]]:
+    return [(recipe.features(fold.rows.texts[part]), fold.rows.labels[part]) for part in batches(fold.rows.texts)]
+
+
+def _evaluate(bayes: Multinomial, tests: Sequence[tuple[WordFeatures, Sequence[Label]]]) -> Report:
+    report = Report.empty(SENTIMENTS)
+    for features, labels in tests:
+        probabilities, unsure = bayes.score(features)
+        said = [SENTIMENTS[number] for number in probabilities.argmax(axis=1).tolist()]
+        report += Report.of(SENTIMENTS, labels, said, int(unsure.sum()))
+    return report
 
 
 def _cutting_once() -> Cutter:

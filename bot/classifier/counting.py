@@ -1,82 +1,99 @@
-"""Turns weighted examples into counts. Learning, undoing and checking all count through here."""
+"""Turns examples into counts. Learning, undoing and checking all count through here."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from hashlib import blake2b
+from collections.abc import Callable, Sequence
 from itertools import chain, compress
+from typing import NamedTuple
 
 import numpy as np
 
-from moodbayes.classifier.features import name_ids
-from moodbayes.classifier.labels import LABELS, Ints
+from moodbayes.classifier.arrays import Ints
+from moodbayes.classifier.batches import batches
+from moodbayes.classifier.counts import Segment
+from moodbayes.classifier.layers import Destination, Layers
 from moodbayes.classifier.recipe import Progress, Recipe, no_progress
-from moodbayes.classifier.segment import Segment
-from moodbayes.classifier.table import Table
+from moodbayes.classifier.table import Count, Table
+from moodbayes.classifier.words import WordCounts
 
-BATCH_TEXTS = 2048
-BATCH_CHARACTERS = 200_000
-
-
-def batches(texts: Sequence[str]) -> Iterator[slice]:
-    """Runs of texts small enough to be worked on as one array."""
-    start = characters = 0
-    for end, text in enumerate(texts, 1):
-        characters += len(text)
-        if end - start == BATCH_TEXTS or characters > BATCH_CHARACTERS or end == len(texts):
-            yield slice(start, end)
-            start, characters = end, 0
+SizeCheck = Callable[[int, int], object]
+"""Told how many features, and how many pairs of word and class, have been counted so far. It raises to stop."""
 
 
-def short_hash(data: bytes, key: bytes = b"") -> int:
-    """A hash that fits a signed 64-bit column. Databases hold these, so it must never change."""
-    return int.from_bytes(blake2b(data, key=key, digest_size=8).digest(), signed=True)
+def no_size_check(_features: int, _words: int) -> None:
+    pass
 
 
-def fingerprint(text: str) -> int:
-    """The identity of a text, whatever its letter case and spacing. Stored, so changing it takes a migration."""
-    plain = " ".join(text.casefold().split())
-    return short_hash(plain.encode(errors="replace"))
+class Counted(NamedTuple):
+    weights: Ints
+    features: Table
+    words: WordCounts
 
 
-def count(
+class WordCounter:
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+        self._occurrences: list[Counter[str]] = [Counter() for _ in recipe.labels]
+        self._texts = [Counter[str]() for _ in recipe.labels] if recipe.repeats_words else self._occurrences
+
+    def add(self, texts: Sequence[str], classes: Ints) -> None:
+        words = self._recipe.words(texts)
+        for number in set(classes.tolist()):
+            in_class = list(compress(words, (classes == number).tolist()))
+            self._occurrences[number].update(chain.from_iterable(in_class))
+            if self._recipe.repeats_words:
+                self._texts[number].update(chain.from_iterable(map(set, in_class)))
+
+    def __len__(self) -> int:
+        return sum(map(len, self._occurrences))
+
+    def counts(self) -> WordCounts:
+        rows = {word: row for row, word in enumerate(dict.fromkeys(chain(*self._occurrences)))}
+
+        def as_array(by_class: list[Counter[str]]) -> Ints:
+            counts = np.zeros((len(rows), len(by_class)), np.int64)
+            for number, counter in enumerate(by_class):
+                counts[list(map(rows.__getitem__, counter)), number] = list(counter.values())
+            return counts
+
+        occurrences = as_array(self._occurrences)
+        return WordCounts.of(
+            list(rows), occurrences, as_array(self._texts) if self._recipe.repeats_words else occurrences
+        )
+
+
+def count_words(recipe: Recipe, texts: Sequence[str], classes: Ints, progress: Progress = no_progress) -> WordCounts:
+    counter = WordCounter(recipe)
+    for part in batches(texts):
+        counter.add(texts[part], classes[part])
+        progress(part.stop - part.start)
+    return counter.counts()
+
+
+def weigh_and_count(
     recipe: Recipe,
     texts: Sequence[str],
     classes: Ints,
-    weights: Ints,
-    pinned: Sequence[tuple[int, int]] = (),
+    layers: Layers,
+    destination: Destination,
     progress: Progress = no_progress,
-    features: Table | None = None,
-) -> Segment:
-    """Count examples. `pinned` holds the fingerprint and class of those that keep their label by exact match.
+    check_size: SizeCheck = no_size_check,
+) -> Counted:
+    """Count new examples, with the weights that the recipe gives them on top of `layers`."""
+    weights, features, words = np.zeros(len(texts), np.int64), Table.empty(len(recipe.labels)), WordCounter(recipe)
+    for block in recipe.weigh(texts, classes, layers, destination):
+        weights[block.rows], features = block.weights, block.features_so_far
+        block_texts, block_classes = [texts[row] for row in block.rows.tolist()], classes[block.rows]
+        for part in batches(block_texts):
+            words.add(block_texts[part], block_classes[part])
+            check_size(len(features), len(words))
+            progress(part.stop - part.start)
+    return Counted(weights, features, words.counts())
 
-    `features` are their feature counts, if those are known already.
-    """
-    tables = [] if features is None else [features]
-    by_class: list[Counter[str]] = [Counter() for _ in LABELS]
-    for part in batches(texts):
-        if features is None:
-            _pile_up(tables, recipe.features(texts[part]).count(classes[part], weights[part]))
-        terms = recipe.terms(texts[part])
-        for number, counter in enumerate(by_class):
-            counter.update(chain.from_iterable(compress(terms, (classes[part] == number).tolist())))
-        progress(len(terms))
 
-    names = list(set().union(*by_class))
-    term_ids = name_ids(names)
-    terms_table = Table.summing(term_ids, np.array([[c.get(name, 0) for name in names] for c in by_class], np.int64).T)
-    spellings = dict(zip(term_ids.tolist(), names, strict=True))
-    pin_ids, pin_classes = np.array(pinned, np.int64).reshape(-1, 2).T
-    return Segment(
-        Table.merge(tables),
-        terms_table,
-        [spellings[term] for term in terms_table.ids.tolist()],
-        Table.summing(pin_ids, np.eye(len(LABELS), dtype=np.int64)[pin_classes]),
-        np.bincount(classes, minlength=len(LABELS)),
+def segment_of(features: Table, classes: Ints, fingerprints: Ints | None = None) -> Segment:
+    """With the examples' `fingerprints`, they keep their labels by exact match."""
+    width = features.width
+    pins = (
+        Table.empty(width) if fingerprints is None else Table.summing(fingerprints, np.eye(width, dtype=Count)[classes])
     )
-
-
-def _pile_up(tables: list[Table], table: Table) -> None:
-    """Merge now and then, so that memory follows the vocabulary and not the number of texts."""
-    tables.append(table)
-    if len(tables) > 16 and sum(map(len, tables)) > 3 * len(tables[0]):
-        tables[:] = [Table.merge(tables)]
+    return Segment(features, pins, np.bincount(classes, minlength=width))

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from hashlib import blake2b
 from typing import Self
 
 import numpy as np
 
-from moodbayes.classifier.labels import LABELS, Floats, Ints
-from moodbayes.classifier.table import Count, Table, is_first
+from moodbayes.classifier.arrays import Floats, Ints, is_first
+from moodbayes.classifier.hashing import word_ids
+from moodbayes.classifier.table import Count, Table
 
 # An id and a row number share one int64, so that a single sort groups and de-duplicates a batch.
 ID_BITS = 48
@@ -24,8 +24,7 @@ _TO_ID, _ROW_MASK = np.array(ROW_BITS), np.array((1 << ROW_BITS) - 1)
 
 def name_ids(names: Iterable[str], group: int = 0) -> Ints:
     """Ids for features that are known by name."""
-    digests = b"".join([blake2b(name.encode(errors="replace"), digest_size=8).digest() for name in names])
-    ids: Ints = np.frombuffer(digests, "<i8") & ((1 << HASH_BITS) - 1) | (group << HASH_BITS)
+    ids: Ints = word_ids(names) & ((1 << HASH_BITS) - 1) | (group << HASH_BITS)
     return ids
 
 
@@ -39,16 +38,10 @@ class Features:
     size: int
 
     @classmethod
-    def collect(cls, rows: Ints, ids: Ints, size: int, *, repeats: bool = False) -> Self:
-        """Gather occurrences. A feature counts once in a text unless `repeats` is set."""
-        return cls.from_keys(ids << ROW_BITS | rows, size, repeats=repeats)
-
-    @classmethod
-    def from_keys(cls, keys: Ints, size: int, *, repeats: bool = False) -> Self:
-        """The same, from `id << ROW_BITS | row`. Sorts `keys` in place."""
+    def from_keys(cls, keys: Ints, size: int) -> Self:
+        """From each occurrence's `id << ROW_BITS | row`. A feature counts once in a text. Sorts `keys` in place."""
         keys.sort()
-        if not repeats:
-            keys = keys[is_first(keys)]
+        keys = keys[is_first(keys)]
         ids = keys >> _TO_ID
         first = is_first(ids)
         columns = first.astype(np.int64)
@@ -63,8 +56,8 @@ class Features:
         """How many features each text has."""
         return np.bincount(self.rows, minlength=self.size)
 
-    def count(self, classes: Ints, weights: Ints) -> Table:
+    def count(self, classes: Ints, weights: Ints, width: int) -> Table:
         """Add each text's weight to its features, in its class."""
-        cells = self.columns * len(LABELS) + classes[self.rows]
-        sums = np.bincount(cells, weights[self.rows], len(self.ids) * len(LABELS))
-        return Table.of_sorted(self.ids, sums.reshape(-1, len(LABELS)).astype(Count))
+        cells = self.columns * width + classes[self.rows]
+        sums = np.bincount(cells, weights[self.rows], len(self.ids) * width)
+        return Table.of_sorted(self.ids, sums.reshape(-1, width).astype(Count))

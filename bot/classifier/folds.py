@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from moodbayes.classifier.counting import fingerprint
-from moodbayes.classifier.labels import LABELS, Label, class_numbers
+from moodbayes.classifier.hashing import fingerprint
+from moodbayes.classifier.labels import Label
 from moodbayes.errors import MoodbayesError
 
 
@@ -42,11 +42,11 @@ def split(texts: Sequence[str], labels: Sequence[Label], folds: int) -> list[Fol
     usual = [Counter(label for _, label in group).most_common(1)[0][0] for group in groups]
     _require_enough(Counter(usual), folds)
 
-    sizes = np.zeros((len(LABELS), folds), np.int64)
+    sizes = {label: np.zeros(folds, np.int64) for label in set(usual)}
     dealt: list[tuple[list[tuple[str, Label]], list[tuple[str, Label]]]] = [([], []) for _ in range(folds)]
-    for group, label, number in zip(groups, usual, class_numbers(usual), strict=True):
-        emptiest = sizes[number].argmin()
-        sizes[number, emptiest] += len(group)
+    for group, label in zip(groups, usual, strict=True):
+        emptiest = sizes[label].argmin()
+        sizes[label][emptiest] += len(group)
         rows, distinct = dealt[emptiest]
         rows += group
         distinct.append((group[0][0], label))
@@ -59,7 +59,7 @@ def _sample(rows: Sequence[tuple[str, Label]]) -> Sample:
 
 def _require_enough(texts_by_label: Counter[Label], folds: int) -> None:
     if sum(number >= folds for number in texts_by_label.values()) < 2:
-        found = ", ".join(f"{texts_by_label[label]} {label}" for label in LABELS if label in texts_by_label)
+        found = ", ".join(f"{number} {label}" for label, number in sorted(texts_by_label.items()))
         raise MoodbayesError(
             f"Comparing needs at least two labels with {folds} different texts each; found {found or 'none'}."
         )

@@ -1,35 +1,36 @@
-"""The three classes. Every array with a class axis follows the order of `LABELS`."""
+"""A model's labels. Every array with a class axis follows their order."""
 
-import unicodedata
 from collections.abc import Iterable
-from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-Label = Literal["negative", "neutral", "positive"]
-LABELS: tuple[Label, ...] = ("negative", "neutral", "positive")
+from moodbayes.classifier.arrays import Ints
+from moodbayes.errors import MoodbayesError
 
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
+Label = str
+Labels = tuple[Label, ...]
 
-_SPELLINGS: dict[Label, str] = {
-    "negative": "negative neg bad - − 👎 😞 😡 😢 😠 ☹ 🙁 负面 負面 负 負 负向 負向 差评 差評 消极 消極 差 坏 壞",
-    "neutral": "neutral neu neut = 😐 😶 中性 中立 中 中评 中評 一般",
-    "positive": "positive pos good + 👍 😊 🙂 😀 😁 ❤ 正面 正 正向 好评 好評 积极 積極 好",
-}
-_BY_SPELLING = {spelling: label for label, spellings in _SPELLINGS.items() for spelling in spellings.split()}
-_DECORATION = "\ufe0f🏻🏼🏽🏾🏿.,:;!。，：；！\"'“”"
+MIN_LABELS, MAX_LABELS = 2, 100
+MAX_LABEL_LENGTH = 64
 
 
-def parse_label(typed: str) -> Label | None:
-    """Read a label as people type it. Numbers are not labels here: 0 and 1 mean different things in different files.
+def label_set(names: Iterable[Label]) -> Labels:
+    """The distinct names in their order, checked against the limits."""
+    labels = tuple(dict.fromkeys(names))
+    if not MIN_LABELS <= len(labels) <= MAX_LABELS:
+        raise MoodbayesError(f"A model needs {MIN_LABELS} to {MAX_LABELS} different labels, not {len(labels)}.")
+    if not all(label.strip() and label.isprintable() and len(label) <= MAX_LABEL_LENGTH for label in labels):
+        raise MoodbayesError(f"A label must have 1 to {MAX_LABEL_LENGTH} printable characters.")
+    return labels
 
-    >>> parse_label("Pos"), parse_label("差评"), parse_label("👍🏽"), parse_label("1")
-    ('positive', 'negative', 'positive', None)
+
+def class_numbers(labels: Labels, given: Iterable[Label]) -> Ints:
     """
-    return _BY_SPELLING.get(unicodedata.normalize("NFKC", typed).strip().strip(_DECORATION).casefold())
-
-
-def class_numbers(labels: Iterable[Label]) -> Ints:
-    return np.fromiter(map(LABELS.index, labels), np.int64)
+    >>> class_numbers(("bug", "billing"), ["billing", "billing", "bug"]).tolist()
+    [1, 1, 0]
+    """
+    numbers = {label: number for number, label in enumerate(labels)}
+    try:
+        return np.fromiter(map(numbers.__getitem__, given), np.int64)
+    except KeyError:
+        raise MoodbayesError(f"A label must be one of {', '.join(labels)}.") from None

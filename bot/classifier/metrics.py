@@ -1,5 +1,6 @@
 """Figures computed from a confusion matrix."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import sqrt
 from statistics import fmean
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from moodbayes.classifier.labels import LABELS, Ints, Label
+from moodbayes.classifier.labels import Label, Labels, class_numbers
 
 
 class ClassFigures(NamedTuple):
@@ -19,20 +20,28 @@ class ClassFigures(NamedTuple):
 
 @dataclass(frozen=True)
 class Report:
+    labels: Labels
     confusion: list[list[int]]
-    """Rows are actual classes and columns predicted ones."""
+    """Rows are actual classes and columns predicted ones, in the order of `labels`."""
     unsure: int = 0
     learned: int = 0
     """How many of the texts offered were also taught to the model."""
 
     @classmethod
-    def of(cls, actual: Ints, predicted: Ints, unsure: int = 0, learned: int = 0) -> "Report":
-        cells = np.bincount(actual * len(LABELS) + predicted, minlength=len(LABELS) ** 2)
-        return cls(cells.reshape(len(LABELS), -1).tolist(), unsure, learned)
+    def of(cls, labels: Labels, actual: Iterable[Label], predicted: Iterable[Label], unsure: int = 0) -> "Report":
+        cells = class_numbers(labels, actual) * len(labels) + class_numbers(labels, predicted)
+        return cls(labels, np.bincount(cells, minlength=len(labels) ** 2).reshape(len(labels), -1).tolist(), unsure)
+
+    @classmethod
+    def empty(cls, labels: Labels) -> "Report":
+        return cls.of(labels, [], [])
 
     def __add__(self, other: "Report") -> "Report":
         confusion = np.add(self.confusion, other.confusion).tolist()
-        return Report(confusion, self.unsure + other.unsure, self.learned + other.learned)
+        return Report(self.labels, confusion, self.unsure + other.unsure, self.learned + other.learned)
+
+    def number(self, actual: Label, predicted: Label) -> int:
+        return self.confusion[self.labels.index(actual)][self.labels.index(predicted)]
 
     @property
     def total(self) -> int:
@@ -63,7 +72,7 @@ class Report:
     def per_class(self) -> dict[Label, ClassFigures]:
         """Figures for the classes that occur, as actual or as predicted labels."""
         figures = {}
-        for index, label in enumerate(LABELS):
+        for index, label in enumerate(self.labels):
             right, actual = self.confusion[index][index], sum(self.confusion[index])
             predicted = sum(row[index] for row in self.confusion)
             if actual or predicted:
@@ -83,17 +92,11 @@ class Report:
             "accuracy_interval": self.accuracy_interval,
             "macro_f1": self.macro_f1,
             "per_class": {label: figures._asdict() for label, figures in per_class.items()},
-            "confusion": {
-                actual: {guess: self.confusion[LABELS.index(actual)][LABELS.index(guess)] for guess in per_class}
-                for actual in per_class
-            },
+            "confusion": {actual: {guess: self.number(actual, guess) for guess in per_class} for actual in per_class},
             "examples": self.total,
             "unsure_share": self.unsure_share,
             "also_learned": self.learned,
         }
-
-
-NO_REPORT = Report([[0] * len(LABELS) for _ in LABELS])
 
 
 def _share(part: int, whole: int) -> float:

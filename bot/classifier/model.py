@@ -1,19 +1,22 @@
 """A recipe and its counts: everything needed to judge a text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from moodbayes.classifier.counting import batches, count, fingerprint
-from moodbayes.classifier.counts import Counts
-from moodbayes.classifier.labels import LABELS, Ints, Label, class_numbers
+from moodbayes.classifier.arrays import Ints
+from moodbayes.classifier.batches import batches
+from moodbayes.classifier.counting import count_words, segment_of
+from moodbayes.classifier.hashing import fingerprint
+from moodbayes.classifier.labels import Label, class_numbers
+from moodbayes.classifier.layers import Change, Destination, Layers
 from moodbayes.classifier.metrics import Report
-from moodbayes.classifier.ranking import Ranking
-from moodbayes.classifier.recipe import Evidence, Layers, Recipe, Scores, no_progress
-from moodbayes.classifier.segment import Segment
+from moodbayes.classifier.recipe import Evidence, Recipe, Scores
+from moodbayes.classifier.table import Table
+from moodbayes.classifier.words import WordCounts
 
 
 @dataclass(slots=True)
@@ -42,62 +45,60 @@ class Model:
 
     def __init__(self, recipe: Recipe, layers: Layers | None = None) -> None:
         self.recipe = recipe
-        self.layers = layers or Layers.of(Counts())
+        self.labels = recipe.labels
+        self.layers = layers or Layers.empty(len(self.labels))
         self._scorer = recipe.scorer(self.layers)
+        self._pins = [counts.pins for counts in (*self.layers.shared, *self.layers.chat) if counts.pins]
 
     def classify(self, texts: Sequence[str]) -> list[Verdict]:
         """The one scoring path, for one text or many."""
         verdicts: list[Verdict] = []
         for part in batches(texts):
-            verdicts += _verdicts(self._scorer.score(texts[part]))
-        return self._recall_taught(texts, verdicts)
+            verdicts += self._verdicts(self._scorer.score(texts[part]))
+        return self._with_taught_labels(texts, verdicts)
+
+    def score(self, text: str) -> Verdict:
+        """By the counts alone, even if the text itself was taught."""
+        return self._verdicts(self._scorer.score([text]))[0]
 
     def explain(self, text: str) -> Explained:
         scores, evidence = self._scorer.explain(text)
-        [scored] = _verdicts(scores)
-        return Explained(self._recall_taught([text], [scored])[0], scored, evidence)
+        [scored] = self._verdicts(scores)
+        return Explained(self._with_taught_labels([text], [scored])[0], scored, evidence)
 
     def evaluate(self, texts: Sequence[str], labels: Sequence[Label]) -> Report:
         verdicts = self.classify(texts)
-        predicted = class_numbers(verdict.label for verdict in verdicts)
-        return Report.of(class_numbers(labels), predicted, sum(verdict.unsure for verdict in verdicts))
+        unsure = sum(verdict.unsure for verdict in verdicts)
+        return Report.of(self.labels, labels, (verdict.label for verdict in verdicts), unsure)
 
-    @cached_property
-    def ranking(self) -> Ranking:
-        return Ranking(self.recipe, self.layers.whole)
-
-    @cached_property
-    def chat_ranking(self) -> Ranking:
-        return Ranking(self.recipe, self.layers.chat)
-
-    def plus(self, segment: Segment, *, into_chat: bool) -> "Model":
-        return Model(self.recipe, self.layers.plus(segment, into_chat=into_chat))
+    def plus(self, change: Change, *, into_chat: bool) -> "Model":
+        if not self.recipe.scores_with_words:
+            change = replace(change, words=WordCounts.empty(len(self.labels)))
+        return Model(self.recipe, self.layers.plus(change, into_chat=into_chat))
 
     def learned(self, texts: Sequence[str], labels: Sequence[Label], *, into_chat: bool = False) -> "Model":
-        """Learn in memory alone, with no exact matching: for cross-validation and experiments."""
-        classes = class_numbers(labels)
-        weights, features = self.recipe.weigh(texts, classes, self.layers, into_chat=into_chat, progress=no_progress)
-        return self.plus(count(self.recipe, texts, classes, weights, features=features), into_chat=into_chat)
+        """Learn in memory alone, with no exact matching. One text is a correction, and more are an import."""
+        classes, destination = class_numbers(self.labels, labels), Destination(into_chat, imported=len(texts) > 1)
+        features = Table.empty(len(self.labels))
+        for block in self.recipe.weigh(texts, classes, self.layers, destination):
+            features = block.features_so_far
+        words = count_words(self.recipe, texts if self.recipe.scores_with_words else [], classes)
+        change = Change.of(segment_of(features, classes), words, imported=destination.imported)
+        return self.plus(change, into_chat=into_chat)
 
-    def _recall_taught(self, texts: Sequence[str], verdicts: list[Verdict]) -> list[Verdict]:
-        """No weighting flips every corrected text, so taught texts get their label by exact match."""
-        if not self.layers.whole.pins.tables:
+    def _verdicts(self, scores: Scores) -> list[Verdict]:
+        """A tie goes to the earlier label."""
+        likeliest = map(self.labels.__getitem__, scores.probabilities.argmax(axis=1).tolist())
+        probabilities = map(dict, map(zip, repeat(self.labels), scores.probabilities.tolist()))
+        return list(map(Verdict, likeliest, probabilities, scores.unsure.tolist(), repeat(False)))
+
+    def _with_taught_labels(self, texts: Sequence[str], verdicts: list[Verdict]) -> list[Verdict]:
+        """No weighting flips every corrected text, so taught texts get their label by exact match. A chat's wins."""
+        if not self._pins:
             return verdicts
-        prints: Ints = np.fromiter(map(fingerprint, texts), np.int64, len(texts))
-        for layer in (self.layers.base, self.layers.chat):
-            if layer.pins.tables:
-                for row, taught in zip(*layer.pins.lookup(prints).nonzero(), strict=True):
-                    label = LABELS[taught]
-                    verdicts[row] = Verdict(label, {other: float(other == label) for other in LABELS}, False, True)
+        fingerprints: Ints = np.fromiter(map(fingerprint, texts), np.int64, len(texts))
+        for pins in self._pins:
+            for row, number in zip(*pins.lookup(fingerprints).nonzero(), strict=True):
+                label = self.labels[number]
+                verdicts[row] = Verdict(label, {other: float(other == label) for other in self.labels}, False, True)
         return verdicts
-
-
-def _verdicts(scores: Scores) -> list[Verdict]:
-    """A tie goes to the earlier of `LABELS`."""
-    rows = zip(
-        scores.probabilities.argmax(axis=1).tolist(), scores.probabilities.tolist(), scores.unsure.tolist(), strict=True
-    )
-    return [
-        Verdict(LABELS[best], {"negative": low, "neutral": middle, "positive": high}, unsure, False)
-        for best, (low, middle, high), unsure in rows
-    ]

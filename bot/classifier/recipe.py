@@ -1,17 +1,16 @@
-"""What a recipe decides: tokens, features, weighting and selection. The engine does the rest."""
+"""What a recipe decides: words, features, weighting and selection. The engine does the rest."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from moodbayes.classifier.counts import Counts
-from moodbayes.classifier.features import Features
-from moodbayes.classifier.labels import Floats, Ints
-from moodbayes.classifier.segment import Segment
+from moodbayes.classifier.arrays import Bools, Floats, Ints
+from moodbayes.classifier.labels import Labels
+from moodbayes.classifier.layers import Destination, Layers
 from moodbayes.classifier.table import Table
+from moodbayes.classifier.vocabulary import Vocabulary
 
 Progress = Callable[[int], object]
 """Told how many more texts are done."""
@@ -21,38 +20,19 @@ def no_progress(_done: int) -> None:
     pass
 
 
-@dataclass(frozen=True)
-class Layers:
-    """The counts that one chat's verdicts rest on."""
-
-    base: Counts
-    """The starter plus what operators taught."""
-    chat: Counts
-    """What this chat taught; empty for the shared model."""
-    whole: Counts
-    """Both together."""
-
-    @classmethod
-    def of(cls, base: Counts, chat: Counts | None = None) -> "Layers":
-        chat = chat or Counts()
-        return cls(base, chat, base.plus(*chat.segments))
-
-    def plus(self, segment: Segment, *, into_chat: bool) -> "Layers":
-        if into_chat:
-            return Layers(self.base, self.chat.plus(segment), self.whole.plus(segment))
-        return Layers.of(self.base.plus(segment), self.chat)
-
-
 class Scores(NamedTuple):
     probabilities: Floats
-    """A row for each text. A class with no examples gets 0; an empty model gives a third to each."""
-    unsure: NDArray[np.bool]
+    """A row for each text. A class with no examples gets 0; an empty model gives all the same."""
+    unsure: Bools
 
 
 class Weighed(NamedTuple):
+    """A block of new examples."""
+
+    rows: Ints
     weights: Ints
-    features: Table | None = None
-    """The examples' feature counts under those weights, if weighing has worked them out anyway."""
+    features_so_far: Table
+    """The feature counts of this block and the earlier ones, under their weights."""
 
 
 class Evidence(NamedTuple):
@@ -61,6 +41,7 @@ class Evidence(NamedTuple):
     start: int
     end: int
     base: Sequence[float]
+    """From the starter and the shared model."""
     chat: Sequence[float]
 
 
@@ -74,35 +55,46 @@ class Scorer(Protocol):
 
 
 class Recipe(Protocol):
-    """Methods that take `texts` get at most a few thousand at a time, except `weigh`."""
+    @property
+    def labels(self) -> Labels: ...
 
     @property
     def version(self) -> int:
-        """Raised whenever `features` or `terms` change, so that stored examples are counted again."""
+        """Raised whenever words, features or weights change, so that stored examples are weighed and counted again."""
 
     @property
-    def counts_repeats(self) -> bool:
+    def tokenizer(self) -> str:
+        """The versions of the libraries that decide its words. When they change, stored examples are counted again."""
+
+    @property
+    def scores_with_words(self) -> bool:
+        """Whether verdicts rest on the plain word counts. If so, it has no features of its own."""
+
+    @property
+    def repeats_words(self) -> bool:
+        """Whether `words` can list a word twice for one text."""
+
+    @property
+    def counts_repeated_texts(self) -> bool:
         """Whether an import into the shared model counts every line, repeated, contradictory or blank."""
 
     @property
     def pins_imports(self) -> bool:
         """Whether texts imported into the shared model keep their label by exact match, as corrections do."""
 
-    def features(self, texts: Sequence[str]) -> Features: ...
+    def words(self, texts: Sequence[str]) -> list[list[str]]:
+        """The readable words and phrases of each text in a batch."""
 
-    def terms(self, texts: Sequence[str]) -> list[list[str]]:
-        """Each text's readable features, each listed as often as it counts. None holds a NUL."""
-
-    def weigh(
-        self, texts: Sequence[str], classes: Ints, layers: Layers, *, into_chat: bool, progress: Progress
-    ) -> Weighed:
+    def weigh(self, texts: Sequence[str], classes: Ints, layers: Layers, destination: Destination) -> Iterator[Weighed]:
         """The integer weight, 0 or more, that each new example is learned with on top of `layers`."""
+
+    def count_features(self, texts: Sequence[str], classes: Ints, weights: Ints) -> Table: ...
 
     def scorer(self, layers: Layers) -> Scorer:
         """Called after every correction, so it leaves any work that grows with the vocabulary until needed."""
 
-    def rankable(self, counts: Counts) -> Counts:
-        """The counts whose terms /features ranks: all of them, unless the recipe selects candidates first."""
+    def rankable(self, words: Vocabulary) -> Vocabulary:
+        """The words that /features ranks: all of them, unless the recipe selects candidates first."""
 
-    def term_scores(self, counts: NDArray[np.integer], totals: Ints) -> Floats:
-        """Each term's score in the ranking, from its plain counts and the class totals."""
+    def word_scores(self, counts: NDArray[np.integer], totals: Ints) -> Floats:
+        """Each word's score in the ranking, from its plain counts and the class totals."""

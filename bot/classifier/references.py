@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 
 from moodbayes.classifier.classic.tokens import Tokens, pair_names
-from moodbayes.classifier.labels import Ints
+from moodbayes.classifier.labels import Label
 
 
 def references_installed() -> bool:
     return find_spec("sklearn") is not None
 
 
-def reference_predictions(training: Sequence[Tokens], classes: Ints, test: Sequence[Tokens]) -> dict[str, Ints]:
+def reference_predictions(
+    training: Sequence[Tokens], labels: Sequence[Label], test: Sequence[Tokens]
+) -> dict[str, list[Label]]:
     """Bernoulli NB sees which words are present; the linear models see tf-idf of words and word pairs."""
     from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
@@ -25,5 +27,5 @@ def reference_predictions(training: Sequence[Tokens], classes: Ints, test: Seque
     for vectorizer, classifiers in ((presence, {"Bernoulli NB": BernoulliNB()}), (tf_idf, linear)):
         known, unknown = vectorizer.fit_transform(training), vectorizer.transform(test)
         for name, classifier in classifiers.items():
-            predictions[name] = classifier.fit(known, classes).predict(unknown)
+            predictions[name] = classifier.fit(known, labels).predict(unknown).tolist()
     return predictions

@@ -1,5 +1,6 @@
 """An immutable map from integer ids to one count per class."""
 
+from bisect import insort
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -8,33 +9,23 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from moodbayes.classifier.labels import LABELS, Ints
+from moodbayes.classifier.arrays import Ints, is_first
 
 Count = np.int32
 
+# Smaller tables are searched fast enough, and an index of a larger one would take too much memory.
 _INDEXED_SIZES = range(50_000, 1 << 22)
-# Seen as one item, a row is cleared several times faster.
-_ROW = np.dtype((np.void, len(LABELS) * Count().itemsize))
 _ZERO = np.array(0)
-_NO_COUNTS = np.zeros(1, _ROW)
-
-
-def is_first(values: Ints) -> NDArray[np.bool]:
-    """Which of the sorted values differ from the one before."""
-    first = np.empty(len(values), np.bool)
-    first[:1] = True
-    np.not_equal(values[1:], values[:-1], out=first[1:])
-    return first
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     """Sorted distinct `ids` and their `counts`, which are negative where the table takes something back.
 
-    >>> first = Table.summing(np.array([7, 3, 7]), np.array([[1, 0, 0], [0, 0, 2], [1, 0, 0]]))
+    >>> first = Table.summing(np.array([7, 3, 7]), np.array([[1, 0], [0, 2], [1, 0]]))
     >>> first.lookup(np.array([3, 5, 7])).tolist()
-    [[0, 0, 2], [0, 0, 0], [2, 0, 0]]
-    >>> len(Table.merge([first, -first]))
+    [[0, 2], [0, 0], [2, 0]]
+    >>> len(first + -first)
     0
     """
 
@@ -42,50 +33,50 @@ class Table:
     counts: NDArray[Count]
 
     @classmethod
-    def empty(cls) -> Self:
-        return cls(np.empty(0, np.int64), np.empty((0, len(LABELS)), Count))
+    def empty(cls, width: int) -> Self:
+        return cls(np.empty(0, np.int64), np.empty((0, width), Count))
 
     @classmethod
     def summing(cls, ids: Ints, counts: NDArray[np.integer]) -> Self:
-        """Add up the rows of each id. Ids that come to zero leave no trace."""
-        if not len(ids):
-            return cls.empty()
+        """Add up the rows of each id."""
         order = ids.argsort(kind="stable")
-        ids = ids[order]
-        ends = np.append(is_first(ids)[1:].nonzero()[0], len(ids) - 1)
-        # A running sum may wrap around, but its differences are still exact.
-        running = counts.take(order, axis=0).astype(Count, copy=False)
-        running = np.add.accumulate(running, dtype=Count, out=running).take(ends, axis=0)
-        running[1:] -= running[:-1].copy()
-        return cls.of_sorted(ids.take(ends), running)
+        starts = is_first(ids[order]).nonzero()[0]
+        return cls.of_sorted(ids[order[starts]], np.add.reduceat(counts.take(order, axis=0), starts, dtype=Count))
 
     @classmethod
     def of_sorted(cls, ids: Ints, counts: NDArray[Count]) -> Self:
-        """The table of ids that are already sorted and distinct."""
-        kept = reduce(np.bitwise_or, counts.T).astype(np.bool).nonzero()[0]
-        return cls(ids.take(kept), counts.take(kept, axis=0))
+        """From ids that are sorted and distinct. Those with no counts are left out."""
+        kept = reduce(np.bitwise_or, counts.T).nonzero()[0]
+        return cls(ids, counts) if len(kept) == len(ids) else cls(ids.take(kept), counts.take(kept, axis=0))
 
-    @classmethod
-    def merge(cls, tables: Sequence["Table"]) -> "Table":
-        if len(tables) < 2:
-            return tables[0] if tables else cls.empty()
-        return cls.summing(np.concatenate([t.ids for t in tables]), np.concatenate([t.counts for t in tables]))
+    @staticmethod
+    def merge(tables: Sequence["Table"]) -> "Table":
+        """The sum of one table or more."""
+        by_size = sorted(tables, key=len)
+        while len(by_size) > 1:  # The two smallest each time, so that no id is copied often.
+            insort(by_size, by_size.pop(0) + by_size.pop(0), key=len)
+        return by_size[0]
+
+    @property
+    def width(self) -> int:
+        return int(self.counts.shape[1])
 
     def lookup(self, ids: Ints) -> NDArray[Count]:
-        """The counts of `ids`, zero for strangers. Fastest when `ids` are sorted."""
+        """The counts of `ids`, zero for unknown ones. Fastest when `ids` are sorted."""
         if not len(self.ids):
-            return np.zeros((len(ids), len(LABELS)), Count)
-        places = self._places(ids) if len(self.ids) in _INDEXED_SIZES else self.ids.searchsorted(ids)
+            return np.zeros((len(ids), self.width), Count)
+        places = self._indexed_places(ids) if len(self.ids) in _INDEXED_SIZES else self.ids.searchsorted(ids)
+        unknown = (self.ids.take(places, mode="clip") != ids).nonzero()[0]
         counts = self.counts.take(places, axis=0, mode="clip")
-        counts.view(_ROW).put((self.ids.take(places, mode="clip") != ids).nonzero()[0], _NO_COUNTS)
+        counts.view(self._zero_row.dtype).put(unknown, self._zero_row)
         return counts
 
-    def _places(self, ids: Ints) -> Ints:
-        """Where `ids` are, if anywhere. Searching a large table misses the cache at each step, so most ids skip it."""
+    def _indexed_places(self, ids: Ints) -> Ints:
+        """A binary search of a large table misses the processor's cache at each step, so most ids skip it."""
         slots, mask = self._index
         places: Ints = slots[ids & mask].astype(np.int64)
-        crowded = (places < _ZERO).nonzero()[0]
-        places[crowded] = self.ids.searchsorted(ids[crowded])
+        collided = (places < _ZERO).nonzero()[0]
+        places[collided] = self.ids.searchsorted(ids[collided])
         return places
 
     @cached_property
@@ -97,6 +88,24 @@ class Table:
         slots[low] = places
         slots[low[slots[low] != places]] = -1
         return slots, mask
+
+    @cached_property
+    def _zero_row(self) -> NDArray[np.void]:
+        """A row as a single item, which numpy copies several times faster than a row of numbers."""
+        return np.zeros(1, (np.void, self.width * Count().itemsize))
+
+    def __add__(self, other: "Table") -> "Table":
+        """Inserts the smaller into the larger, which needs little more memory than the result."""
+        small, large = sorted((self, other), key=len)
+        if not len(small):
+            return large
+        places = large.ids.searchsorted(small.ids)
+        is_new = large.ids.take(places, mode="clip") != small.ids
+        ids = np.insert(large.ids, places[is_new], small.ids[is_new])
+        rows = np.ascontiguousarray(large.counts).view(large._zero_row.dtype).ravel()
+        counts = np.insert(rows, places[is_new], large._zero_row).view(Count).reshape(len(ids), -1)
+        counts[places + is_new.cumsum() - is_new] += small.counts
+        return Table.of_sorted(ids, counts)
 
     def __neg__(self) -> "Table":
         return Table(self.ids, -self.counts)
@@ -110,3 +119,23 @@ class Table:
             and np.array_equal(self.ids, other.ids)
             and np.array_equal(self.counts, other.counts)
         )
+
+
+class TableSum:
+    """The sum of a few tables, read without adding them up."""
+
+    def __init__(self, tables: Sequence[Table], width: int) -> None:
+        self.tables = [table for table in tables if len(table)]
+        self._first, *self._others = self.tables or [Table.empty(width)]
+
+    def lookup(self, ids: Ints) -> NDArray[Count]:
+        counts = self._first.lookup(ids)
+        for table in self._others:
+            counts += table.lookup(ids)
+        return counts
+
+    def merged(self) -> Table:
+        return Table.merge([self._first, *self._others])
+
+    def __bool__(self) -> bool:
+        return bool(self.tables)

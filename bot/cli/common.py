@@ -11,11 +11,14 @@ from typing import Any
 
 import click
 
-from moodbayes.classifier.labels import Label, parse_label
-from moodbayes.errors import MoodbayesError
+from moodbayes.classifier.labels import Label
+from moodbayes.classifier.sentiment import parse_sentiment
+from moodbayes.errors import OUT_OF_MEMORY, MoodbayesError
 from moodbayes.files import SCHEMES, LabelledTexts, ReadOptions, read_labelled
-from moodbayes.settings import load_settings
+from moodbayes.settings import Settings, load_settings
+from moodbayes.storage.database import scratch_for
 from moodbayes.storage.errors import StorageError
+from moodbayes.storage.scratch import as_temporary_folder
 
 Function = Callable[..., Any]
 Decorator = Callable[[Function], Function]
@@ -32,7 +35,7 @@ def _remember(context: click.Context, option: click.Parameter, value: str | None
 
 
 def to_label(_context: object, _option: object, typed: str | None) -> Label | None:
-    label = parse_label(typed or "")
+    label = parse_sentiment(typed or "")
     if typed is not None and label is None:
         raise click.BadParameter("use negative, neutral or positive.")
     return label
@@ -82,21 +85,34 @@ def command(function: Function) -> click.Command:
             function(load_settings(config, given.get("db")), **arguments)
         except (MoodbayesError, StorageError) as error:
             raise click.ClickException(str(error)) from None
+        except MemoryError:
+            raise click.ClickException(OUT_OF_MEMORY) from None
 
     return click.command(location_options(run))
 
 
-def read_each(paths: Sequence[Path], reading: dict[str, Any]) -> list[LabelledTexts]:
+@contextmanager
+def scratch_for_pipes(settings: Settings, paths: Sequence[Path]) -> Iterator[None]:
+    """The reader copies a pipe to a temporary file, which belongs in the scratch folder."""
+    if all(path.is_file() for path in paths):
+        yield
+        return
+    with scratch_for(settings.database.url, settings.database.scratch).folder() as folder, as_temporary_folder(folder):
+        yield
+
+
+def read_each(settings: Settings, paths: Sequence[Path], reading: dict[str, Any]) -> list[LabelledTexts]:
     """Every file, or an error before anything is done with any of them."""
-    files = [read_labelled(path, ReadOptions(**reading)) for path in paths]
+    with scratch_for_pipes(settings, paths):
+        files = [read_labelled(path, ReadOptions(**reading)) for path in paths]
     for path, file in zip(paths, files, strict=True):
         for note in file.notes:
             click.echo(f"{path.name}: {note}", err=True)
     return files
 
 
-def read_files(paths: Sequence[Path], reading: dict[str, Any]) -> tuple[list[str], list[Label]]:
-    files = read_each(paths, reading)
+def read_files(settings: Settings, paths: Sequence[Path], reading: dict[str, Any]) -> tuple[list[str], list[Label]]:
+    files = read_each(settings, paths, reading)
     return [text for file in files for text in file.texts], [label for file in files for label in file.labels]
 
 

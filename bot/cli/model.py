@@ -6,8 +6,10 @@ from typing import Any, get_args
 
 import click
 
-from moodbayes.classifier.choice import FeatureKind, RecipeChoice, RecipeName, ScoreName
-from moodbayes.classifier.labels import LABELS, Label
+from moodbayes.classifier.choice import RecipeChoice, RecipeName
+from moodbayes.classifier.classic.options import FeatureKind, ScoreName
+from moodbayes.classifier.labels import Label
+from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.cli.common import (
     chat_option,
     command,
@@ -22,12 +24,13 @@ from moodbayes.cli.common import (
     to_label,
 )
 from moodbayes.errors import MoodbayesError
-from moodbayes.services import history, rebuilding
-from moodbayes.services.core import Core
+from moodbayes.services import evaluation, history
 from moodbayes.services.people import LOCAL_OPERATOR
-from moodbayes.services.rebuilding import Build
 from moodbayes.settings import Settings
-from moodbayes.storage.schema import SHARED, STARTER
+from moodbayes.storage.schema import SENTIMENT, SHARED, STARTER, ModelKey
+from moodbayes.store import rebuilding
+from moodbayes.store.rebuilding import Build
+from moodbayes.store.store import Store
 
 recipe_options = options(
     click.option("--recipe", "name", type=click.Choice(get_args(RecipeName))),
@@ -43,14 +46,14 @@ recipe_options = options(
 @click.option("--empty", is_flag=True, help="Go without the starter.")
 def init(settings: Settings, empty: bool, **asked: Any) -> None:
     """Create the database. Other commands do so by themselves, with the tuned recipe and the starter."""
-    with Core(settings, _chosen(RecipeChoice(), asked), starter=not empty) as core:
-        old = rebuilding.describe(core.database)
+    with Store(settings, _chosen(RecipeChoice(), asked), starter=not empty) as store:
+        old = rebuilding.describe(store.database)
         new = Build(_chosen(old.recipe, asked), old.wants_starter and not empty, old.examples)
         if new != old:
             if old.examples:
-                raise MoodbayesError(f"{core.database.name} holds examples already; `moodbayes rebuild` keeps them.")
-            rebuilding.rebuild(core.database, new.recipe, new.wants_starter)
-        click.echo(f"{core.database.name} is ready, with the {new.recipe} recipe. {_starter_news(new)}")
+                raise MoodbayesError(f"{store.database.name} holds examples already; `moodbayes rebuild` keeps them.")
+            rebuilding.rebuild(store.database, new.recipe, new.wants_starter)
+        click.echo(f"{store.database.name} is ready, with the {new.recipe} recipe. {_starter_status(new)}")
 
 
 @command
@@ -58,28 +61,28 @@ def init(settings: Settings, empty: bool, **asked: Any) -> None:
 @click.option("--starter/--empty", "starter", default=None, help="Bring back the starter, or go without it.")
 def rebuild(settings: Settings, starter: bool | None, **asked: Any) -> None:
     """Recount the stored examples, under another recipe if given, in one transaction."""
-    with Core(settings) as core:
-        old = rebuilding.describe(core.database)
+    with Store(settings) as store:
+        old = rebuilding.describe(store.database)
         choice = _chosen(old.recipe, asked)
         with progress("Recounting", old.examples) as advance:
-            rebuilding.rebuild(core.database, choice, old.wants_starter if starter is None else starter, advance)
-        new = rebuilding.describe(core.database)
-    click.echo(f"Examples recounted with the {new.recipe} recipe: {new.examples:,}. {_starter_news(new)}")
+            rebuilding.rebuild(store.database, choice, old.wants_starter if starter is None else starter, advance)
+        new = rebuilding.describe(store.database)
+    click.echo(f"Examples recounted with the {new.recipe} recipe: {new.examples:,}. {_starter_status(new)}")
 
 
 @command
 @json_option
 def check(settings: Settings, as_json: bool) -> None:
     """Exit 0 if the counts equal the starter's plus a recount of the examples."""
-    with Core(settings) as core:
-        examples = rebuilding.describe(core.database).examples
+    with Store(settings) as store:
+        examples = rebuilding.describe(store.database).examples
         with progress("Recounting", examples) as advance:
-            faulty = rebuilding.check(core.database, advance)
-    names = [{SHARED: "the shared model", STARTER: "the starter"}.get(scope, f"chat {scope}") for scope in faulty]
+            faulty = rebuilding.check(store.database, advance)
+    names = list(map(_name_of, faulty))
     if as_json:
         print_json({"ok": not faulty, "examples": examples, "faulty": names})
     if faulty:
-        raise MoodbayesError(f"The counts differ from a recount in {', '.join(names)}. `moodbayes rebuild` mends them.")
+        raise MoodbayesError(f"The counts differ from a recount in {', '.join(names)}. `moodbayes rebuild` fixes them.")
     if not as_json:
         click.echo(f"The counts equal a recount. Examples: {examples:,}")
 
@@ -100,13 +103,12 @@ def features(
             number = int(word)
         else:
             label = to_label(None, None, word)
-    with Core(settings) as core:
-        model = core.models.get(scope)
-        terms = (model.chat_ranking if own and scope else model.ranking).top(number, label)
+    with Store(settings) as store:
+        terms = evaluation.ranking(store, ModelKey(scope), number, label, own=own and scope != SHARED)
     if as_json:
-        print_json([term._asdict() | {"counts": dict(zip(LABELS, term.counts, strict=True))} for term in terms])
+        print_json([term._asdict() | {"counts": dict(zip(SENTIMENTS, term.counts, strict=True))} for term in terms])
         return
-    click.echo(f"{'':4}{'score':>10}" + "".join(f"{name:>10}" for name in LABELS) + "  term")
+    click.echo(f"{'':4}{'score':>10}" + "".join(f"{name:>10}" for name in SENTIMENTS) + "  term")
     for place, term in enumerate(terms, 1):
         counts = "".join(f"{count:>10}" for count in term.counts)
         click.echo(f"{place:<4}{term.score:>10.2f}{counts}  {printable(term.term)}")
@@ -116,9 +118,9 @@ def features(
 @chat_option
 def undo(settings: Settings, scope: int) -> None:
     """Take back the latest `train`."""
-    with Core(settings) as core:
-        entry = history.undo_last(core, [scope], LOCAL_OPERATOR)
-    click.echo(f"Undid {printable(entry.lesson.source or 'a correction')}. Examples: {entry.size:,}")
+    with Store(settings) as store:
+        entry = history.undo_last(store, [scope], LOCAL_OPERATOR)
+    click.echo(f"Undid {printable(entry.lesson.source or 'a correction')}. Examples: {entry.lesson.example_count:,}")
 
 
 @command
@@ -127,13 +129,16 @@ def undo(settings: Settings, scope: int) -> None:
 @click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), default="compare.png", show_default=True)
 @labelled_options
 @json_option
-def compare(
-    _settings: Settings, paths: tuple[Path, ...], folds: int, plot: Path, as_json: bool, **reading: Any
-) -> None:
+def compare(settings: Settings, paths: tuple[Path, ...], folds: int, plot: Path, as_json: bool, **reading: Any) -> None:
     """Cross-validate every recipe on your own data, and plot accuracy against the number of features."""
     from moodbayes.cli.comparing import run_comparison
 
-    run_comparison(*read_files(paths, reading), folds, plot, as_json)
+    run_comparison(*read_files(settings, paths, reading), folds, plot, as_json)
+
+
+def _name_of(key: ModelKey) -> str:
+    scope = {SHARED: "the shared model", STARTER: "the starter"}.get(key.scope, f"chat {key.scope}")
+    return scope if key.model == SENTIMENT else f"{key.model} of {scope}"
 
 
 def _chosen(current: RecipeChoice, asked: dict[str, Any]) -> RecipeChoice:
@@ -144,7 +149,7 @@ def _chosen(current: RecipeChoice, asked: dict[str, Any]) -> RecipeChoice:
     return choice
 
 
-def _starter_news(build: Build) -> str:
+def _starter_status(build: Build) -> str:
     if build.has_starter:
         return "The starter is in use."
     if build.wants_starter:

@@ -9,7 +9,6 @@ from typing import Any
 import click
 import msgspec
 
-from moodbayes.classifier.labels import LABELS
 from moodbayes.classifier.metrics import Report
 from moodbayes.classifier.model import Verdict
 from moodbayes.cli.common import (
@@ -23,14 +22,16 @@ from moodbayes.cli.common import (
     progress,
     read_each,
     read_files,
+    scratch_for_pipes,
     text_options,
 )
 from moodbayes.errors import MoodbayesError
-from moodbayes.files import ReadOptions, read_rows
+from moodbayes.files import STANDARD_INPUT, ReadOptions, read_rows
 from moodbayes.services import evaluation, exports, imports, verdicts
-from moodbayes.services.core import Core
 from moodbayes.services.people import LOCAL_OPERATOR
 from moodbayes.settings import Settings
+from moodbayes.storage.schema import ModelKey
+from moodbayes.store.store import Store
 
 _OUTCOMES = {
     "learned": "Examples learned",
@@ -53,15 +54,20 @@ def classify(
     if (words and path) or not (words or path or not sys.stdin.isatty()):
         raise click.UsageError("Give either a TEXT or --file.")
     describe = _as_json if as_json else _as_line
-    with Core(settings) as core:
+    with Store(settings) as store:
         if words:
             text = " ".join(words)
-            sys.stdout.write(describe(text, verdicts.classify(core, scope, [text])[0]))
+            sys.stdout.write(describe(text, verdicts.classify(store, ModelKey(scope), [text])[0]))
             return
-        rows = read_rows(Path("/dev/stdin") if path in (None, Path("-")) else path, ReadOptions(**reading))
-        with progress("Classifying", None, shown=not sys.stdout.isatty()) as advance:
+        path = path or STANDARD_INPUT
+        with (
+            scratch_for_pipes(settings, [path]),
+            progress("Classifying", None, shown=not sys.stdout.isatty()) as advance,
+        ):
+            rows = read_rows(path, ReadOptions(**reading))
             sys.stdout.writelines(
-                describe(row.text, verdict) for row, verdict in exports.judge_rows(core, scope, rows, advance)
+                describe(row.text, verdict)
+                for row, verdict in exports.judge_rows(store, ModelKey(scope), rows, advance)
             )
 
 
@@ -72,16 +78,20 @@ def classify(
 @json_option
 def train(settings: Settings, paths: tuple[Path, ...], scope: int, as_json: bool, **reading: Any) -> None:
     """Learn labelled files, all or nothing."""
-    files, by_scope = read_each(paths, reading), defaultdict(list)
+    files, by_scope = read_each(settings, paths, reading), defaultdict(list)
     for file in files:
         if file.chats and scope:
             raise MoodbayesError("An export of all chats names each row's chat itself, so leave out --chat.")
         for chat, text, label in zip(file.chats or repeat(scope), file.texts, file.labels, strict=False):
-            by_scope[chat].append((text, label))
+            by_scope[ModelKey(chat)].append((text, label))
     source = ", ".join(path.name for path in paths)
-    with Core(settings) as core, progress("Training", 2 * sum(len(file.texts) for file in files)) as advance:
-        lessons = imports.learn_layers(core, LOCAL_OPERATOR, by_scope, source, progress=advance)
+    with Store(settings) as store, progress("Training", sum(len(file.texts) for file in files)) as advance:
+        lessons = imports.learn_scopes(store, LOCAL_OPERATOR, by_scope, source, progress=advance)
     done = {name: sum(getattr(lesson, name) for lesson in lessons) for name in _OUTCOMES}
+    for label in {lesson.only_label for lesson in lessons if lesson.only_label}:
+        click.echo(
+            f"All imported texts are {label}, so they change few other verdicts until another label follows.", err=True
+        )
     if as_json:
         print_json(done)
         return
@@ -100,11 +110,11 @@ def evaluate(
     settings: Settings, paths: tuple[Path, ...], keep: bool, scope: int, as_json: bool, **reading: Any
 ) -> None:
     """Score the model on labelled files, learning nothing."""
-    texts, labels = read_files(paths, reading)
-    with Core(settings) as core, progress("Evaluating", len(texts)) as advance:
-        report = evaluation.evaluate(core, scope, texts, labels, advance)
+    texts, labels = read_files(settings, paths, reading)
+    with Store(settings) as store, progress("Evaluating", len(texts)) as advance:
+        report = evaluation.evaluate(store, ModelKey(scope), texts, labels, advance)
         if keep:
-            evaluation.keep(core, scope, texts, labels)
+            evaluation.keep(store, ModelKey(scope), texts, labels)
     if as_json:
         print_json(report.as_json())
     else:
@@ -123,8 +133,11 @@ def export(settings: Settings, path: Path, scope: int, everything: bool) -> None
     """Write taught examples to a .csv, .tsv, .xlsx or .jsonl file."""
     if everything and scope:
         raise click.UsageError("Give either --chat or --all.")
-    with Core(settings) as core:
-        number = exports.export_all(core, path) if everything else exports.export(core, scope, LOCAL_OPERATOR, path)
+    with Store(settings) as store, store.database.scratch.folder() as folder:
+        if everything:
+            number = exports.export_all(store, path, folder)
+        else:
+            number = exports.export(store, ModelKey(scope), LOCAL_OPERATOR, path, folder)
     click.echo(f"Examples written to {path}: {number:,}")
 
 
@@ -148,7 +161,7 @@ def _print_report(report: Report) -> None:
         f"{'true':9}{'precision':>10}{'recall':>8}{'F1':>8}  said:" + "".join(f"{label:>10}" for label in per_class)
     )
     for label, (precision, recall, f1, _) in per_class.items():
-        row = "".join(f"{report.confusion[LABELS.index(label)][LABELS.index(said)]:>10,}" for said in per_class)
+        row = "".join(f"{report.number(label, said):>10,}" for said in per_class)
         click.echo(f"{label:9}{precision:>10.1%}{recall:>8.1%}{f1:>8.1%}       {row}")
 
 

@@ -24,7 +24,9 @@ def naming(path: Path) -> Iterator[None]:
         yield
     except (ContentError, OSError) as error:
         cause = (error.strerror or str(error)) if isinstance(error, OSError) else error
-        raise FileError("{file}: {cause}.", file=path.name or path, cause=cause) from None
+        raise FileError(
+            "{file}: {cause}.", file="stdin" if str(path) == "-" else path.name or path, cause=cause
+        ) from None
 
 
 def quoted(cell: str) -> str:

@@ -41,14 +41,14 @@ def number_in(cell: str) -> int | None:
 
 def evident_label(cell: str) -> Label | None:
     """A label that means the same in any file: a word, or a count of stars."""
-    from moodbayes.classifier.labels import parse_label  # Brings in NumPy.
+    from moodbayes.classifier.sentiment import parse_sentiment  # Brings in NumPy.
 
     plain = _plain(cell)
     if match := re.fullmatch(_STARS, plain):
         return _MEANINGS["stars"][int(match[1])]
     if len(plain) <= 5 and re.fullmatch("★+☆*", plain):
         return _MEANINGS["stars"][plain.count("★")]
-    return parse_label(cell)
+    return parse_sentiment(cell)
 
 
 def interpret(counts: Mapping[str, int], scheme: str | None) -> tuple[dict[str, Label], list[Phrase]]:

@@ -1,8 +1,9 @@
 """A file's bytes and lines, readable more than once even when it is a pipe."""
 
 import io
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -14,13 +15,14 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("gb18030", "cp950", "cp1252", "cp1251", "cp1256", "cp932", "cp949"),
 )
+STANDARD_INPUT = Path("-")
 _BLOCK = 2**16
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
-    with path.open("rb") as file:
-        if path.is_file():
+    with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as file:
+        if path != STANDARD_INPUT and path.is_file():
             _check_size(path.stat().st_size)
             yield file
             return

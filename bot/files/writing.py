@@ -3,24 +3,27 @@
 import csv
 import io
 import json
+import os
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
 from moodbayes.files.errors import ContentError, naming
 from moodbayes.files.guard import guarded
+from moodbayes.storage.scratch import as_temporary_folder, put_in_place
 
 Cells = Sequence[str | int | float | None]
 
 WRITABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson")
 
 
-def write_rows(path: Path, header: Sequence[str], rows: Iterable[Cells]) -> int:
-    """Write a file that only its owner can read, whole or not at all, and return the number of rows."""
-    import os
-    import tempfile
+def write_rows(path: Path, header: Sequence[str], rows: Iterable[Cells], scratch: Path | None = None) -> int:
+    """Write a file that only its owner can read, whole or not at all, and return the number of rows.
 
-    written = 0
+    The draft and any library's temporary files go in the folder `scratch`, which by default is that of `path`.
+    """
+    written, scratch = 0, scratch or path.parent
 
     def counted() -> Iterator[Cells]:
         nonlocal written
@@ -32,14 +35,11 @@ def write_rows(path: Path, header: Sequence[str], rows: Iterable[Cells]) -> int:
         suffix = path.suffix.lower()
         if suffix not in WRITABLE_SUFFIXES:
             raise ContentError("its name must end in .csv, .tsv, .xlsx or .jsonl")
-        target = Path(os.path.realpath(path))
-        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".moodbayes-")
+        descriptor, name = tempfile.mkstemp(dir=scratch)
         try:
-            with os.fdopen(descriptor, "wb") as file:
+            with os.fdopen(descriptor, "wb") as file, as_temporary_folder(scratch):
                 _write(file, suffix, header, counted())
-                file.flush()
-                os.fsync(descriptor)
-            Path(name).replace(target)
+            put_in_place(Path(name), Path(os.path.realpath(path)))
         except UnicodeEncodeError:
             raise ContentError("row {number} holds text that is not valid Unicode", number=written + 1) from None
         finally:

@@ -12,12 +12,8 @@ from markupsafe import Markup
 from moodbayes.errors import Phrase
 
 LANGUAGES = ("en", *sorted(file.name[:-3] for file in files(__name__).iterdir() if file.name.endswith(".po")))
+_SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。！？])")
 _COMMAND = re.compile(r"(?<![\w<])/([a-z]+)", re.ASCII)
-
-
-def translatable(template: str) -> str:
-    """Marks a constant for the catalogues; it is translated where it is used."""
-    return template
 
 
 def closest_language(tag: str | None) -> str:
@@ -29,9 +25,9 @@ def closest_language(tag: str | None) -> str:
 class Translator:
     """Fills in templates. These are trusted HTML; the values put into them are escaped."""
 
-    def __init__(self, language: str, command_names: Mapping[str, str] | None = None) -> None:
+    def __init__(self, language: str, command_names: Mapping[str, str | None] | None = None) -> None:
         self.language = language
-        self._command_names = command_names or {}
+        self._renames = {own: name for own, name in (command_names or {}).items() if name != own}
 
     def __call__(self, template: str, /, **values: object) -> Markup:
         return Markup(self._renamed(_catalogue(self.language).gettext(template))).format(**values)
@@ -50,17 +46,19 @@ class Translator:
         return self.plain(phrase.template, **values)
 
     def _renamed(self, template: str) -> str:
-        """Mention commands by the names that the host gave them."""
-        return _COMMAND.sub(lambda found: "/" + self._command_names.get(found[1], found[1]), template)
+        """Mention commands by the names that the host gave them, and drop any sentence about one that it left out."""
+        if not self._renames:
+            return template
+        sentences = _SENTENCE_END.split(template)
+        kept = [each for each in sentences if all(self._renames.get(own, own) for own in _COMMAND.findall(each))]
+        return _COMMAND.sub(lambda found: f"/{self._renames.get(found[1], found[1])}", "".join(kept).rstrip())
 
 
 @cache
 def _catalogue(language: str) -> NullTranslations:
     if language == "en":
         return NullTranslations()
-    from babel.messages.mofile import write_mo
-    from babel.messages.pofile import read_po
+    import polib
 
-    compiled = BytesIO()
-    write_mo(compiled, read_po(BytesIO((files(__name__) / f"{language}.po").read_bytes())))
-    return GNUTranslations(BytesIO(compiled.getvalue()))
+    entries = polib.pofile((files(__name__) / f"{language}.po").read_text(encoding="utf-8"))
+    return GNUTranslations(BytesIO(entries.to_binary()))

@@ -4,12 +4,14 @@ import asyncio
 import gc
 import os
 import signal
+import sys
 import threading
 
+from moodbayes.chat.workers import kill_workers
 from moodbayes.errors import MoodbayesError
 from moodbayes.server import logs
 from moodbayes.server.application import NO_TOKEN
-from moodbayes.server.lifecycle import Server, end_worker_processes
+from moodbayes.server.lifecycle import Server
 from moodbayes.settings import Settings
 from moodbayes.storage.errors import StorageError
 
@@ -22,9 +24,11 @@ def serve(settings: Settings, *, verbose: bool = False) -> None:
         raise MoodbayesError(NO_TOKEN)
     logs.set_up(settings.telegram.token, verbose=verbose)
     gc.freeze()  # What has been imported stays for good; a collection need not look through it.
+    # A verdict needs the interpreter lock many times, and by default a busy thread keeps it for 5 ms each time.
+    sys.setswitchinterval(0.0003)
     try:
         asyncio.run(_serve(settings))
-    except (MoodbayesError, StorageError):
+    except (MoodbayesError, StorageError, MemoryError):
         raise
     except Exception:
         logs.logger.exception("The bot met an error that it did not expect.")
@@ -55,5 +59,5 @@ async def _serve(settings: Settings) -> None:
 def _give_up() -> None:
     """A thread that waits for a lock cannot be cancelled. Leaving without it is as safe as any crash."""
     logs.logger.error("The database is still busy, so the bot stops without waiting. Unfinished requests are kept.")
-    end_worker_processes()
+    kill_workers()
     os._exit(1)

@@ -1,34 +1,38 @@
-"""The python-telegram-bot application that the plugin is mounted on, and its first words with Telegram."""
+"""The python-telegram-bot application that the plugin is mounted on, and its set-up calls to Telegram."""
 
 import asyncio
+import ssl
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
+import httpx
 from telegram import (
     BotCommandScope,
     BotCommandScopeAllChatAdministrators,
     BotCommandScopeAllGroupChats,
     BotCommandScopeAllPrivateChats,
 )
-from telegram.error import BadRequest, Conflict, InvalidToken, RetryAfter, TelegramError
+from telegram.error import BadRequest, Conflict, EndPointNotFound, InvalidToken, RetryAfter, TelegramError
 from telegram.ext import ApplicationBuilder
+from telegram.request import HTTPXRequest
 
+from moodbayes.chat.declarations import Audience
+from moodbayes.chat.routing import AnyApplication
+from moodbayes.chat.sending import pause_after, retry
 from moodbayes.errors import MoodbayesError
-from moodbayes.handlers.commands import Audience
-from moodbayes.handlers.outbox import pause_after, persist
-from moodbayes.handlers.routing import AnyApplication
 from moodbayes.locales import LANGUAGES
 from moodbayes.plugin import SentimentPlugin
 from moodbayes.server.logs import logger
 from moodbayes.server.pacing import Pacer
-from moodbayes.server.transport import Transport
 from moodbayes.settings import TelegramSettings
 
 T = TypeVar("T")
 NO_TOKEN = "There is no bot token. Get one from @BotFather, and set TELEGRAM_BOT_TOKEN or telegram.token."
 BAD_TOKEN = "Telegram refuses the bot token. Get the current one from @BotFather, and check telegram.base_url."
 _LONGEST_PAUSE_SECONDS = 15
+_CONNECT_SECONDS, _READ_SECONDS = 10, 15
+_CONNECTIONS = 256
 _MENUS: dict[BotCommandScope, tuple[Audience, ...]] = {
     BotCommandScopeAllPrivateChats(): ("everyone", "admins"),
     BotCommandScopeAllGroupChats(): ("everyone",),
@@ -36,23 +40,33 @@ _MENUS: dict[BotCommandScope, tuple[Audience, ...]] = {
 }
 
 
-def build(settings: TelegramSettings, transport: Transport) -> AnyApplication:
+def build(settings: TelegramSettings) -> AnyApplication:
     builder = ApplicationBuilder().token(settings.token).base_url(settings.base_url).base_file_url(settings.file_url)
-    builder.request(transport).get_updates_request(transport).updater(None).job_queue(None)
+    # Loading the certificates is slow, so it is done once, and only if they are needed.
+    is_encrypted = "https:" in (settings.base_url[:6], settings.file_url[:6])
+    options = {"verify": httpx.create_ssl_context() if is_encrypted else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
+    try:
+        builder.request(_request(_CONNECTIONS, options)).get_updates_request(_request(1, options))
+    except ValueError:  # Its message would show the proxy's password.
+        raise MoodbayesError("The proxy in the environment must begin with http://, https:// or socks5://.") from None
     if settings.rate_limit:
         builder.rate_limiter(Pacer())
-    application = builder.build()
-    application.add_error_handler(_log_bug)
-    return application
+    return builder.updater(None).job_queue(None).build()
 
 
-async def insist(call: Callable[[], Awaitable[T]]) -> T:
-    """Try until Telegram answers, saying once what is wrong. A refusal that no retry can mend ends the bot."""
+def _request(connections: int, options: dict[str, ssl.SSLContext]) -> HTTPXRequest:
+    return HTTPXRequest(
+        connections, _READ_SECONDS, connect_timeout=_CONNECT_SECONDS, pool_timeout=_READ_SECONDS, httpx_kwargs=options
+    )
+
+
+async def retry_forever(call: Callable[[], Awaitable[T]]) -> T:
+    """Try until Telegram answers, saying once what is wrong. A refusal that no retry can fix ends the bot."""
     pause, said = 0.25, ""
     while True:
         try:
             answer = await call()
-        except InvalidToken:
+        except (InvalidToken, EndPointNotFound):  # `do_api_request` reports a refused token as the second.
             raise MoodbayesError(BAD_TOKEN) from None
         except BadRequest as error:
             raise MoodbayesError(f"Telegram refuses the bot's settings: {error.message}.") from None
@@ -73,7 +87,7 @@ async def set_menus(application: AnyApplication, plugin: SentimentPlugin) -> Non
         for language in LANGUAGES:
             code = None if language == "en" else language  # English also serves every language without a catalogue.
             for scope, audiences in _MENUS.items():
-                await persist(partial(application.bot.set_my_commands, plugin.menu(language, audiences), scope, code))
+                await retry(partial(application.bot.set_my_commands, plugin.menu(language, audiences), scope, code))
     except TelegramError as error:
         logger.warning("Telegram did not take the command menu: %s.", type(error).__name__)
 
@@ -84,7 +98,3 @@ def _trouble(error: TelegramError) -> str:
     if isinstance(error, RetryAfter):
         return "Telegram asks the bot to slow down."
     return f"Telegram cannot be reached ({type(error).__name__})."
-
-
-async def _log_bug(_update: object, context: Any) -> None:
-    logger.error("An update could not be handled.", exc_info=context.error)

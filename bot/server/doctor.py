@@ -10,7 +10,6 @@ from telegram.error import InvalidToken, TelegramError
 
 from moodbayes.errors import MoodbayesError
 from moodbayes.server.application import BAD_TOKEN, NO_TOKEN, build
-from moodbayes.server.transport import Transport
 from moodbayes.services.diagnosis import Finding, of_database
 from moodbayes.settings import Settings, TelegramSettings
 
@@ -48,8 +47,7 @@ def _of_settings(settings: Settings) -> Iterator[Finding]:
 
 
 async def _ask_telegram(settings: TelegramSettings) -> tuple[User, WebhookInfo]:
-    transport = Transport(settings.base_url)
-    async with transport, build(settings, transport).bot as bot:
+    async with build(settings).bot as bot:
         return bot.bot, await bot.get_webhook_info()
 
 

@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 logger = logging.getLogger("moodbayes")
 # Below warnings, these log addresses with the token in them, whole updates, or SQL.
-_TALKATIVE = ("telegram", "httpx", "httpcore", "aiohttp", "asyncio", "sqlalchemy", "alembic")
+_VERBOSE_LOGGERS = ("telegram", "httpx", "httpcore", "aiohttp", "asyncio", "sqlalchemy", "alembic")
 
 
-class DiscreetFormatter(logging.Formatter):
+class RedactingFormatter(logging.Formatter):
     def __init__(self, token: str) -> None:
         super().__init__("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S")
         self._spellings = {token, quote(token)}
@@ -31,10 +31,10 @@ class DiscreetFormatter(logging.Formatter):
 
 def set_up(token: str, *, verbose: bool) -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(DiscreetFormatter(token))
+    handler.setFormatter(RedactingFormatter(token))
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
     logger.setLevel(logging.DEBUG if verbose else logging.INFO)
-    for name in _TALKATIVE:
+    for name in _VERBOSE_LOGGERS:
         logging.getLogger(name).setLevel(logging.WARNING)
 
 

@@ -9,8 +9,8 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCol
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from moodbayes.handlers.runtime import Runtime
-from moodbayes.server.desk import Desk
+from moodbayes.chat.runtime import Runtime
+from moodbayes.server.backlog import Backlog
 from moodbayes.services import diagnosis
 from moodbayes.storage.errors import StorageError
 
@@ -18,9 +18,9 @@ _DATABASE_SECONDS = 3
 
 
 class Monitor(Collector):
-    def __init__(self, runtime: Runtime, desk: Desk, is_receiving: Callable[[], bool]) -> None:
+    def __init__(self, runtime: Runtime, backlog: Backlog, is_receiving: Callable[[], bool]) -> None:
         self._runtime = runtime
-        self._desk = desk
+        self._backlog = backlog
         self._is_receiving = is_receiving
         self._registry = CollectorRegistry()
         self._registry.register(self)
@@ -33,8 +33,10 @@ class Monitor(Collector):
         for labels, number in self._runtime.handled.items():
             handled.add_metric(labels, number)
         yield handled
-        yield CounterMetricFamily("moodbayes_turned_away", "Updates past a chat's backlog.", self._desk.turned_away)
-        yield GaugeMetricFamily("moodbayes_in_hand", "Updates waiting or being handled.", self._desk.in_hand)
+        yield CounterMetricFamily(
+            "moodbayes_turned_away", "Updates past a limit on waiting ones.", self._backlog.refused
+        )
+        yield GaugeMetricFamily("moodbayes_in_hand", "Updates waiting or being handled.", self._backlog.size)
         yield GaugeMetricFamily("moodbayes_receiving", "1 while updates can come in.", self._is_receiving())
 
     async def _health(self, _request: web.Request) -> web.Response:

@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import json
+from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
 
@@ -10,10 +11,10 @@ from aiohttp import web
 from telegram import Bot
 from telegram.constants import WebhookLimit
 
-from moodbayes.handlers.routing import UPDATE_TYPES
-from moodbayes.server.application import insist
-from moodbayes.server.desk import Delivery
-from moodbayes.server.intake import HOLD_SECONDS, Intake
+from moodbayes.chat.routing import UPDATE_TYPES
+from moodbayes.server.application import retry_forever
+from moodbayes.server.delivery import Delivery, State
+from moodbayes.server.inbox import DurableInbox
 from moodbayes.server.listening import listen
 from moodbayes.server.logs import logger
 from moodbayes.server.tasks import race
@@ -32,10 +33,10 @@ def secret_of(settings: Settings) -> str:
 
 
 class Webhook:
-    def __init__(self, bot: Bot, intake: Intake, settings: Settings) -> None:
+    def __init__(self, bot: Bot, inbox: DurableInbox, settings: Settings) -> None:
         self.is_receiving = False
         self._bot = bot
-        self._intake = intake
+        self._inbox = inbox
         self._settings = settings.webhook
         self._secret = secret_of(settings)
         self._runner: web.AppRunner | None = None
@@ -43,15 +44,15 @@ class Webhook:
     async def run(self) -> None:
         settings, site = self._settings, web.Application(client_max_size=MAX_BODY_BYTES)
         site.router.add_post("/{path:.*}", self._post)  # A proxy may rewrite the path; the secret is the guard.
-        # Holding the port shows that this worker's predecessor is gone, and its letters free to take.
+        # Holding the port shows that this worker's predecessor is gone, and its stored updates free to take.
         self._runner = await listen(site, settings.listen, settings.port, "webhook")
-        await self._intake.replay(own=True)
+        await self._inbox.replay(own=True)
         self.is_receiving = True
-        await race(self._register(), self._intake.keep_leases())
+        await race(self._register(), self._inbox.keep_leases())
 
     async def _register(self) -> None:
         settings = self._settings
-        await insist(
+        await retry_forever(
             partial(
                 self._bot.set_webhook,
                 settings.url,
@@ -68,8 +69,8 @@ class Webhook:
         if self._runner:
             await self._runner.cleanup()
 
-    async def say_goodbye(self) -> None:
-        """The webhook stays set: other workers may be running, and Telegram keeps updates for a day."""
+    async def confirm_last_updates(self) -> None:
+        """Each was confirmed by its answer. The webhook stays set, for other workers and the next start."""
 
     async def _post(self, request: web.Request) -> web.Response:
         given = request.headers.get(SECRET_HEADER, "")
@@ -81,20 +82,16 @@ class Webhook:
             raw = None
         if not isinstance(raw, dict) or not isinstance(raw.get("update_id"), int):
             return web.Response(status=HTTPStatus.BAD_REQUEST)
-        is_taken = self.is_receiving and await self._settle(self._intake.desk.receive(raw))
+        is_taken = self.is_receiving and await self._settle(self._inbox.scheduler.receive(raw))
         return web.Response(status=HTTPStatus.OK if is_taken else HTTPStatus.SERVICE_UNAVAILABLE)
 
     async def _settle(self, delivery: Delivery) -> bool:
-        if delivery.is_turned_away:
+        """Whether a crash would now lose nothing of it."""
+        if delivery.state is State.REFUSED:
             return False
-        await delivery.handled(QUICK_SECONDS - self._intake.desk.longest_wait(delivery.chat_id))
-        if not delivery.is_safe:
-            await asyncio.wait(
-                [self._intake.secure([delivery])], timeout=SAVE_SECONDS if delivery.is_owed else QUICK_SECONDS
-            )
-        if delivery.is_safe or not delivery.is_owed:
-            return True
-        may_not_be_stored = delivery.is_pending and delivery.letter is None
-        if may_not_be_stored:
-            await delivery.handled(HOLD_SECONDS - delivery.age)
-        return may_not_be_stored
+        if await delivery.handled(QUICK_SECONDS - self._inbox.scheduler.longest_wait(delivery.chat_id)):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._inbox.save_effects(), QUICK_SECONDS)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._inbox.store([delivery]), SAVE_SECONDS)
+        return delivery.state in (State.STORED, State.NOTHING_TO_STORE)

@@ -7,12 +7,14 @@ from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from moodbayes.errors import RefusalError
-from moodbayes.services import rebuilding
-from moodbayes.services.core import Core
 from moodbayes.services.people import Actor
 from moodbayes.storage import chats, lessons, privacy, state, tallies
 from moodbayes.storage.chats import Chat
 from moodbayes.storage.database import Connection
+from moodbayes.storage.schema import ModelKey
+from moodbayes.store import rebuilding
+from moodbayes.store.count_updates import clear_counts
+from moodbayes.store.store import Store
 
 DIGEST_HOUR = 9
 _OTHER_NAMES = dict.fromkeys(("beijing", "北京", "上海"), "Asia/Shanghai") | {
@@ -23,11 +25,11 @@ _OTHER_NAMES = dict.fromkeys(("beijing", "北京", "上海"), "Asia/Shanghai") |
 
 
 def change(
-    core: Core, chat_id: int, actor: Actor, changes: dict[str, Any], receipt: int | None = None
+    store: Store, chat_id: int, actor: Actor, changes: dict[str, Any], receipt: int | None = None
 ) -> tuple[Chat, Chat]:
     """The settings before and after."""
     actor.must_teach(chat_id)
-    with core.database.write(receipt) as connection:
+    with store.write(receipt) as connection:
         old = chats.read(connection, chat_id)
         new = old._replace(**changes)
         if (new.digest, new.timezone) != (old.digest, old.timezone):
@@ -60,30 +62,32 @@ def next_digest(chat: Chat, now: float) -> int | None:
     return int(moment.timestamp())
 
 
-def name_topic(core: Core, chat_id: int, topic_id: int, name: str, *, rename: bool) -> None:
-    with core.database.write() as connection:
+def name_topic(store: Store, chat_id: int, topic_id: int, name: str, *, rename: bool) -> None:
+    with store.write() as connection:
         if rename or topic_id not in tallies.topic_names(connection, chat_id):
             tallies.name_topic(connection, chat_id, topic_id, name)
 
 
-def migrate(core: Core, old_id: int, new_id: int) -> None:
+def migrate(store: Store, old_id: int, new_id: int) -> None:
     """A group became a supergroup. Telegram says so twice, and the second time finds nothing to move."""
-    core.journal.flush()
-    with core.database.write() as connection:
-        if lessons.newest(connection, [old_id], limit=1):
-            recipe = core.models.load(connection, old_id).model.recipe
-            lessons.move(connection, old_id, new_id)
-            for scope in (old_id, new_id):
-                rebuilding.recount(connection, recipe, scope)
+    with store.write() as connection:
+        taught_before = {lesson.model.model for lesson in lessons.newest(connection, [old_id])}
+        is_taught_already = bool(lessons.newest(connection, [new_id], limit=1))
+        lessons.move(connection, old_id, new_id)
         tallies.move(connection, old_id, new_id)
         chats.move(connection, old_id, new_id)
+        if is_taught_already:  # The two may hold the same texts, so their counts cannot simply be added.
+            for model in taught_before:
+                clear_counts(connection, ModelKey(old_id, model))
+                rebuilding.recount(connection, ModelKey(new_id, model))
+        else:
+            lessons.move_counts(connection, old_id, new_id)
         state.raise_revision(connection)
 
 
-def left(core: Core, chat_id: int, *, is_private: bool) -> None:
-    """The bot was removed or blocked. What a group taught waits a while, in case that was a slip."""
-    core.journal.flush()
-    with core.database.write() as connection:
+def left(store: Store, chat_id: int, *, is_private: bool) -> None:
+    """The bot was removed or blocked. What a group taught waits a while, in case that was a mistake."""
+    with store.write() as connection:
         privacy.erase_pending_in_chat(connection, chat_id)
         chat = chats.read(connection, chat_id)
         quiet = chat._replace(mode="request", alerts=False, digest="off", digest_at=None)
@@ -93,8 +97,8 @@ def left(core: Core, chat_id: int, *, is_private: bool) -> None:
             save(connection, quiet)
 
 
-def joined(core: Core, chat_id: int) -> None:
-    with core.database.write() as connection:
+def joined(store: Store, chat_id: int) -> None:
+    with store.write() as connection:
         chat = chats.read(connection, chat_id)
         if chat.removed_at:
             save(connection, chat._replace(removed_at=None))

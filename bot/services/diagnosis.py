@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from moodbayes.services.core import Core
 from moodbayes.settings import Settings
 from moodbayes.storage import examples, state
 from moodbayes.storage.database import Database
@@ -14,6 +13,7 @@ from moodbayes.storage.errors import DAMAGED, NoDatabaseError, StorageError
 from moodbayes.storage.formats import format_version, must_be_known
 from moodbayes.storage.inspection import is_intact
 from moodbayes.storage.migrate import HEAD
+from moodbayes.store.store import Store, open_database
 
 
 class Finding(NamedTuple):
@@ -21,14 +21,14 @@ class Finding(NamedTuple):
     text: str
 
 
-def ping(core: Core) -> None:
-    with core.database.read() as connection:
+def ping(store: Store) -> None:
+    with store.read() as connection:
         state.revision(connection)
 
 
 def of_database(settings: Settings) -> Iterator[Finding]:
     try:
-        with Database(settings.database.url, create=False) as database:
+        with open_database(settings, create=False) as database:
             yield _of_content(database)
             if database.path:
                 yield from _of_permissions(database.path)

@@ -8,18 +8,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from moodbayes.classifier.counting import batches, fingerprint
-from moodbayes.classifier.labels import LABELS, Label
-from moodbayes.classifier.metrics import NO_REPORT, Report
+from moodbayes.classifier.batches import batches
+from moodbayes.classifier.hashing import fingerprint
+from moodbayes.classifier.labels import Label, Labels
+from moodbayes.classifier.metrics import Report
 from moodbayes.classifier.model import Model
-from moodbayes.classifier.ranking import RankedTerm
+from moodbayes.classifier.ranking import RankedTerm, Ranking
 from moodbayes.classifier.recipe import Progress, no_progress
 from moodbayes.errors import RefusalError
-from moodbayes.services.core import Core
 from moodbayes.services.people import Actor
 from moodbayes.storage import examples, held_out, lessons, state, suggestions
 from moodbayes.storage.lessons import Scored
-from moodbayes.storage.schema import SHARED
+from moodbayes.storage.schema import SHARED, ModelKey
+from moodbayes.store.store import Store
 
 
 class Compared(NamedTuple):
@@ -58,30 +59,33 @@ class Stats:
 
 
 def evaluate(
-    core: Core, scope: int, texts: Sequence[str], labels: Sequence[Label], progress: Progress = no_progress
+    store: Store, key: ModelKey, texts: Sequence[str], labels: Sequence[Label], progress: Progress = no_progress
 ) -> Report:
     """Scores every row, and counts those that the model was taught, since they flatter it."""
-    prints = list(map(fingerprint, texts))
-    with core.database.read() as connection:
-        model = core.models.load(connection, scope).model
-        stored = [e for layer in {SHARED, scope} for e in examples.matching(connection, layer, list(set(prints)))]
+    fingerprints = list(map(fingerprint, texts))
+    with store.read() as connection:
+        model = store.models.load(connection, key).model
+        layers = {key, key._replace(scope=SHARED)}
+        stored = [e for layer in layers for e in examples.matching(connection, layer, list(set(fingerprints)))]
     taught = {example.fingerprint for example in stored if example.active}
-    report = replace(NO_REPORT, learned=sum(key in taught for key in prints))
+    report = replace(Report.empty(model.labels), learned=sum(each in taught for each in fingerprints))
     for part in batches(texts):
         report += model.evaluate(texts[part], labels[part])
         progress(part.stop - part.start)
     return report
 
 
-def keep(core: Core, scope: int, texts: Sequence[str], labels: Sequence[Label]) -> None:
-    with core.database.write() as connection:
-        held_out.replace(connection, scope, list(zip(map(fingerprint, texts), labels, texts, strict=True)))
+def keep(store: Store, key: ModelKey, texts: Sequence[str], labels: Sequence[Label]) -> None:
+    with store.write() as connection:
+        held_out.replace(connection, key, list(zip(map(fingerprint, texts), labels, texts, strict=True)))
 
 
-def rankings(core: Core, scope: int, number: int, label: Label | None) -> tuple[list[RankedTerm], list[RankedTerm]]:
-    """The best terms of what the chat taught, and of the whole model that it uses."""
-    model = core.models.get(scope)
-    return model.chat_ranking.top(number, label), model.ranking.top(number, label)
+def ranking(store: Store, key: ModelKey, number: int, label: Label | None, *, own: bool = False) -> list[RankedTerm]:
+    """The best words of the whole model that the scope uses, or of its `own` lessons."""
+    with store.read() as connection:
+        loaded = store.models.load(connection, key)
+        words = store.models.vocabularies(connection, loaded)
+    return Ranking(loaded.model.recipe, words.own if own else words.whole).top(number, label)
 
 
 def must_see_stats(actor: Actor) -> None:
@@ -89,31 +93,32 @@ def must_see_stats(actor: Actor) -> None:
         raise RefusalError("Only this chat's admins can do that.")
 
 
-def stats(core: Core, scope: int, actor: Actor) -> Stats:
+def stats(store: Store, key: ModelKey, actor: Actor) -> Stats:
     must_see_stats(actor)
     # In a group, members would read an operator's answer too.
-    all_chats = actor.is_operator and scope in (SHARED, actor.id)
-    with core.database.read() as connection:
-        model = core.models.load(connection, scope).model
-        kept = held_out.for_model(connection, scope)
-        card = None if kept else state.starter_card(connection)
-        scored = lessons.scored_feedback(connection, None if all_chats else scope)
+    all_chats = actor.is_operator and key.scope in (SHARED, actor.id)
+    with store.read() as connection:
+        loaded = store.models.load(connection, key)
+        words = store.models.vocabularies(connection, loaded).whole
+        kept = held_out.for_model(connection, key)
+        card = state.starter_card(connection) if loaded.starter and not kept else None
+        scored = lessons.scored_feedback(connection, None if all_chats else key.scope, key.model)
         all_examples = examples.active_total(connection) if all_chats else None
-        waiting = suggestions.number(connection, scope, core.kept_since())
-    starter, layers = core.models.starter, model.layers
-    starter_examples = int(starter.layers.base.examples.sum()) if starter else 0
+        waiting = suggestions.number(connection, store.kept_since(), chat_id=key.scope)
+    model, layers = loaded.model, loaded.model.layers
+    features = layers.starter.plus(*layers.shared.segments, *layers.chat.segments).features
     return Stats(
         all_chats,
-        _score_kept(model, starter, kept) if kept else None,
-        _shipped_figures(card) if card else None,
-        _compare(scored),
+        _score_kept(model, loaded.starter, kept) if kept else None,
+        _shipped_figures(model.labels, card) if card else None,
+        _compare(model.labels, scored),
         _timeline(scored),
-        starter_examples,
-        int(layers.base.examples.sum()) - starter_examples,
+        int(layers.starter.examples.sum()),
+        int(layers.shared.examples.sum()),
         int(layers.chat.examples.sum()),
         all_examples,
-        int(layers.whole.terms.sizes.sum()),
-        int(layers.whole.features.sizes.sum()),
+        words.size,
+        len(features.merged()) or words.size,
         waiting,
     )
 
@@ -123,21 +128,25 @@ def _score_kept(model: Model, starter: Model | None, kept: Sequence[held_out.Hel
     texts = [row.text for row in fair]
     first_guesses = [verdict.label for verdict in starter.classify(texts)] if starter else [None] * len(fair)
     compared = _compare(
+        model.labels,
         [
             Scored(0, row.label, verdict.label, verdict.unsure, first_guess, 1)
             for row, verdict, first_guess in zip(fair, model.classify(texts), first_guesses, strict=True)
-        ]
+        ],
     )
     return compared._replace(taught=replace(compared.taught, learned=len(kept) - len(fair)))
 
 
-def _shipped_figures(card: dict[str, Any]) -> Report:
-    return sum((Report(figures["confusion"], figures["unsure"]) for figures in card["test"].values()), NO_REPORT)
+def _shipped_figures(labels: Labels, card: dict[str, Any]) -> Report:
+    reports = (Report(labels, figures["confusion"], figures["unsure"]) for figures in card["test"].values())
+    return sum(reports, Report.empty(labels))
 
 
-def _compare(scored: Sequence[Scored]) -> Compared:
-    taught = _report((row.label, row.predicted, row.number) for row in scored)
-    starter = _report((row.label, row.starter_predicted, row.number) for row in scored if row.starter_predicted)
+def _compare(labels: Labels, scored: Sequence[Scored]) -> Compared:
+    taught = _report(labels, ((row.label, row.predicted, row.number) for row in scored))
+    starter = _report(
+        labels, ((row.label, row.starter_predicted, row.number) for row in scored if row.starter_predicted)
+    )
     unsure = sum(row.number for row in scored if row.unsure)
     disagreements = sum(row.number for row in scored if (row.predicted, row.starter_predicted).count(row.label) == 1)
     return Compared(
@@ -145,11 +154,11 @@ def _compare(scored: Sequence[Scored]) -> Compared:
     )
 
 
-def _report(outcomes: Iterable[tuple[str, str, int]]) -> Report:
-    confusion = np.zeros((len(LABELS), len(LABELS)), np.int64)
+def _report(labels: Labels, outcomes: Iterable[tuple[str, str, int]]) -> Report:
+    confusion = np.zeros((len(labels), len(labels)), np.int64)
     for actual, predicted, number in outcomes:
-        confusion[LABELS.index(actual), LABELS.index(predicted)] += number
-    return Report(confusion.tolist())
+        confusion[labels.index(actual), labels.index(predicted)] += number
+    return Report(labels, confusion.tolist())
 
 
 def _timeline(scored: Sequence[Scored]) -> list[tuple[date, int, int]]:

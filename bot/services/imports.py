@@ -4,19 +4,19 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from moodbayes.classifier.counting import fingerprint
+from moodbayes.classifier.hashing import fingerprint
 from moodbayes.classifier.labels import Label
 from moodbayes.classifier.recipe import Progress, no_progress
-from moodbayes.services import ledger
-from moodbayes.services.core import Core
 from moodbayes.services.corrections import must_not_have_opted_out
-from moodbayes.services.models import Loaded
 from moodbayes.services.people import Actor
+from moodbayes.services.quotas import Quota
 from moodbayes.services.verdicts import must_fit
-from moodbayes.storage import examples
 from moodbayes.storage.database import Connection
 from moodbayes.storage.examples import Example
 from moodbayes.storage.lessons import Lesson
+from moodbayes.storage.schema import ModelKey
+from moodbayes.store.learning import LessonPlan
+from moodbayes.store.store import Store
 
 
 class Imported(NamedTuple):
@@ -28,11 +28,13 @@ class Imported(NamedTuple):
     contradicted: int
     """Texts that came with more than one label, of which the last stands."""
     lesson_id: int | None
+    only_label: Label | None
+    """Set if all the scope's files together hold this label alone, and so say little yet."""
 
 
 def learn_all(
-    core: Core,
-    scope: int,
+    store: Store,
+    key: ModelKey,
     actor: Actor,
     texts: Sequence[str],
     labels: Sequence[Label],
@@ -40,48 +42,62 @@ def learn_all(
     receipt: int | None = None,
     progress: Progress = no_progress,
 ) -> Imported:
-    return learn_layers(core, actor, {scope: zip(texts, labels, strict=True)}, source, receipt, progress)[0]
+    return learn_scopes(store, actor, {key: zip(texts, labels, strict=True)}, source, receipt, progress)[0]
 
 
-def learn_layers(
-    core: Core,
+def learn_scopes(
+    store: Store,
     actor: Actor,
-    rows_by_scope: Mapping[int, Iterable[tuple[str, Label]]],
+    rows_by_key: Mapping[ModelKey, Iterable[tuple[str, Label]]],
     source: str,
     receipt: int | None = None,
     progress: Progress = no_progress,
 ) -> list[Imported]:
-    """One lesson for each scope, in one transaction. `progress` hears of each text twice: weighed, then counted."""
-    for scope in rows_by_scope:
-        actor.must_teach(scope)
-    must_not_have_opted_out(core, actor)
-    # The slow part runs before the write lock is taken, and again under it only for a scope that changed meanwhile.
-    drafts = [_Draft(core, scope, rows, progress) for scope, rows in rows_by_scope.items()]
-    with core.database.write(receipt) as connection:
-        models = [core.models.load(connection, scope) for scope in rows_by_scope]
+    """One lesson for each scope, in one transaction."""
+    for key in rows_by_key:
+        actor.must_teach(key.scope)
+    must_not_have_opted_out(store, actor)
+    offered = {key: _examples(rows) for key, rows in rows_by_key.items()}
+
+    def quota(connection: Connection, key: ModelKey) -> Quota:
+        return Quota(store.settings.limits, connection, key.scope, actor, for_file=True)
+
+    reporters = iter([progress])
+
+    def make_plans(connection: Connection) -> list[LessonPlan]:
+        report = next(reporters, no_progress)  # Planning again is not more progress.
         return [
-            draft.record(
-                connection, loaded, Lesson(loaded.scope, int(time.time()), actor.id, actor.name, actor.id, source)
+            LessonPlan(
+                store, connection, store.models.load(connection, key), rows, report, quota(connection, key).require
             )
-            for draft, loaded in zip(drafts, models, strict=True)
+            for key, rows in offered.items()
         ]
 
+    lesson_ids: list[int | None] = []
+    with store.write_planned(make_plans, receipt) as (connection, plans):
+        for key, plan in zip(offered, plans, strict=True):
+            lesson = Lesson(
+                key.scope, int(time.time()), actor.id, actor.name, actor.id, source, account_id=actor.account_id
+            )
+            if plan.new:
+                quota(connection, key).require(plan.usage)
+            lesson_ids.append(plan.save(connection, lesson) if plan.new else None)
+    return list(map(_outcome, offered.values(), plans, lesson_ids))
 
-class _Draft:
-    def __init__(self, core: Core, scope: int, rows: Iterable[tuple[str, Label]], progress: Progress) -> None:
-        self._offered = [Example(fingerprint(text), label, 0, True, text) for text, label in rows]
-        must_fit(max((example.text for example in self._offered), key=len, default=""))
-        self._prints = list({example.fingerprint for example in self._offered})
-        with core.database.read() as connection:
-            self._seen = core.models.load(connection, scope)
-            stored = examples.matching(connection, scope, self._prints) if self._seen.own else []
-        self._plan = ledger.plan(self._seen, self._offered, stored, progress)
 
-    def record(self, connection: Connection, loaded: Loaded, lesson: Lesson) -> Imported:
-        plan = self._plan
-        if loaded.own.keys() != self._seen.own.keys() or loaded.model.recipe is not self._seen.model.recipe:
-            plan = ledger.plan(loaded, self._offered, examples.matching(connection, loaded.scope, self._prints))
-        lesson_id = ledger.record(connection, loaded, lesson, plan) if plan.new else None
-        skipped = len(self._offered) - len(plan.new)
-        contradicted = len({(e.fingerprint, e.label) for e in self._offered}) - len(self._prints) if skipped else 0
-        return Imported(len(plan.new), len({e.fingerprint for e in plan.replaced}), skipped, contradicted, lesson_id)
+def _examples(rows: Iterable[tuple[str, Label]]) -> list[Example]:
+    examples = [Example(fingerprint(text), label, 0, True, text) for text, label in rows]
+    must_fit(max((example.text for example in examples), key=len, default=""))
+    return examples
+
+
+def _outcome(offered: Sequence[Example], plan: LessonPlan, lesson_id: int | None) -> Imported:
+    skipped, contradicted = len(offered) - len(plan.new), 0
+    if skipped:
+        contradicted = len({(e.fingerprint, e.label) for e in offered}) - len({e.fingerprint for e in offered})
+    in_files = sum((s.examples for key, s in plan.loaded.own.items() if key.imported), plan.change.imported.examples)
+    held = [label for label, number in zip(plan.loaded.model.labels, in_files, strict=True) if number]
+    only_label = held[0] if len(held) == 1 and plan.new else None
+    return Imported(
+        len(plan.new), len({e.fingerprint for e in plan.replaced}), skipped, contradicted, lesson_id, only_label
+    )

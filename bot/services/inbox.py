@@ -1,72 +1,77 @@
 """Rules for keeping unfinished requests across a crash. A worker holds its own by a lease that it keeps renewing."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from math import ceil
 from typing import NamedTuple
 
-from moodbayes.services.core import Core
 from moodbayes.storage import inbox
-from moodbayes.storage.inbox import Letter
+from moodbayes.storage.inbox import StoredUpdate
+from moodbayes.store.store import Store
 
 LEASE_SECONDS = 15
-MOST_ATTEMPTS = 6
+MAX_ATTEMPTS = 6
 # Shorter than receipts last, so that a replay can always tell what was applied already.
 KEPT_SECONDS = 2 * 86400
 
 
 class Claimed(NamedTuple):
-    letters: list[Letter]
-    given_up: list[Letter]
-    """Too old, or in hand during too many crashes. They are deleted."""
+    updates: list[StoredUpdate]
+    given_up: list[StoredUpdate]
+    """Too old, or unfinished at too many crashes. They are deleted."""
 
 
-def keep(core: Core, letters: Sequence[Letter], worker: str) -> set[int]:
-    """Store those that carry nothing of a person who has opted out, and return their keys."""
-    opted_out = core.lookups.has_opted_out
-    allowed = [letter for letter in letters if not (opted_out(letter.sender_id) or opted_out(letter.author_id))]
+def open_inbox(store: Store) -> None:
+    inbox.take_over(store.database, store.inbox)
+
+
+def keep(store: Store, updates: Sequence[StoredUpdate], erasures: Collection[int], worker: str) -> set[int]:
+    """Store those that carry nothing of a person who has opted out, and return their keys.
+
+    `erasures` are the keys of requests to be forgotten. Those are always stored, and delete themselves when they run.
+    """
+    opted_out = store.lookups.has_opted_out
+    allowed = [u for u in updates if u.key in erasures or not (opted_out(u.sender_id) or opted_out(u.author_id))]
     if allowed:
-        with core.database.write() as connection:
+        with store.inbox.write() as connection:
             inbox.add(connection, allowed, worker, _lease_end())
-    return {letter.key for letter in allowed}
+    return {update.key for update in allowed}
 
 
-def finish(core: Core, keys: Sequence[int]) -> None:
-    """A request is done only when the journal has saved its verdict."""
-    core.journal.flush()
-    with core.database.write() as connection:
+def finish(store: Store, keys: Sequence[int]) -> None:
+    with store.inbox.write() as connection:
         inbox.remove(connection, keys)
 
 
-def claim(core: Core, worker: str, *, own: bool = False, everything: bool = False) -> Claimed:
-    """Take over the letters whose lease has ended; also the worker's `own` from before a restart, or `everything`."""
+def claim(store: Store, worker: str, *, own: bool = False, everything: bool = False) -> Claimed:
+    """Take over the updates whose lease has ended; also the worker's `own` from before a restart, or `everything`."""
     which = None if everything else int(time.time()), worker if own else None
-    with core.database.read() as connection:
+    with store.inbox.read() as connection:
         if not inbox.abandoned(connection, *which):
             return Claimed([], [])
     claimed, oldest_ns = Claimed([], []), time.time_ns() - KEPT_SECONDS * 10**9
-    with core.database.write() as connection:
-        for letter in inbox.abandoned(connection, *which):
-            is_hopeless = letter.attempts >= MOST_ATTEMPTS or letter.arrived_ns < oldest_ns
-            (claimed.given_up if is_hopeless else claimed.letters).append(letter)
-        inbox.remove(connection, [letter.key for letter in claimed.given_up])
-        inbox.lease(connection, [letter.key for letter in claimed.letters], worker, _lease_end())
+    with store.inbox.write() as connection:
+        for update in inbox.abandoned(connection, *which):
+            give_up = update.attempts >= MAX_ATTEMPTS or update.arrived_ns < oldest_ns
+            (claimed.given_up if give_up else claimed.updates).append(update)
+        inbox.remove(connection, [update.key for update in claimed.given_up])
+        inbox.lease(connection, [update.key for update in claimed.updates], worker, _lease_end())
     return claimed
 
 
-def count_attempt(core: Core, keys: Sequence[int]) -> None:
-    with core.database.write() as connection:
+def count_attempt(store: Store, keys: Sequence[int]) -> None:
+    with store.inbox.write() as connection:
         inbox.count_attempt(connection, keys)
 
 
-def renew(core: Core, worker: str) -> None:
-    with core.database.write() as connection:
+def renew(store: Store, worker: str) -> None:
+    with store.inbox.write() as connection:
         inbox.change_own(connection, worker, leased_until=_lease_end())
 
 
-def release(core: Core, worker: str) -> None:
-    """At an orderly stop, which no letter is to blame for."""
-    with core.database.write() as connection:
+def release(store: Store, worker: str) -> None:
+    """At an orderly stop. The attempts are reset, because they are meant to count crashes."""
+    with store.inbox.write() as connection:
         inbox.change_own(connection, worker, leased_until=0, attempts=0)
 
 

@@ -4,16 +4,25 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 from moodbayes.classifier.model import Verdict
-from moodbayes.services.core import Core
 from moodbayes.storage import tallies
-from moodbayes.storage.tallies import SLOT_SECONDS, Place, Tally
+from moodbayes.storage.schema import ModelKey
+from moodbayes.storage.tallies import SLOT_SECONDS, UNSURE, Grouping, TallyKey
+from moodbayes.store.store import Store
+from moodbayes.store.write_buffer import Snapshot
 
 Period = Literal["day", "week", "month"]
 _BUCKETS: dict[Period, int] = {"day": 24, "week": 7, "month": 30}
+
+
+class Tally(NamedTuple):
+    negative: int = 0
+    neutral: int = 0
+    positive: int = 0
+    unsure: int = 0
 
 
 @dataclass(frozen=True)
@@ -40,27 +49,30 @@ def negative_share(tally: Tally) -> float:
     return tally.negative / max(judged(tally), 1)
 
 
-def tally(core: Core, chat_id: int, topic_id: int, sent_at: float, verdict: Verdict) -> None:
+def tally(store: Store, key: ModelKey, topic_id: int, sent_at: float, verdict: Verdict) -> None:
     """Never blocks."""
-    place = Place(chat_id, int(sent_at) // SLOT_SECONDS * SLOT_SECONDS, topic_id)
-    core.journal.tally(place, "unsure" if verdict.unsure else verdict.label)
+    slot = int(sent_at) // SLOT_SECONDS * SLOT_SECONDS
+    store.buffer.add(TallyKey(*key, slot, topic_id, UNSURE if verdict.unsure else verdict.label))
 
 
-def report(core: Core, chat_id: int, period: Period, now: float) -> Mood:
+def tallies_by(snapshot: Snapshot, chat_id: int, by: Grouping, start: int, end: int) -> dict[int, Tally]:
+    return {group: Tally(**counts) for group, counts in snapshot.tallies(ModelKey(chat_id), by, start, end).items()}
+
+
+def report(store: Store, chat_id: int, period: Period, now: float) -> Mood:
     """The period whose last hour or day holds `now`, beside the period before."""
-    core.journal.flush()
-    timezone, size = core.lookups.chat(chat_id).timezone, _BUCKETS[period]
+    timezone, size = store.lookups.chat(chat_id).timezone, _BUCKETS[period]
     edges = _edges(datetime.fromtimestamp(now, ZoneInfo(timezone)), period, 2 * size)
-    with core.database.read() as connection:
-        slots = tallies.by_slot(connection, chat_id, edges[0], edges[-1])
-        by_topic = tallies.by_topic(connection, chat_id, edges[size], edges[-1])
-        names = tallies.topic_names(connection, chat_id)
+    with store.buffer.snapshot() as snapshot:
+        slots = tallies_by(snapshot, chat_id, "slot", edges[0], edges[-1])
+        by_topic = tallies_by(snapshot, chat_id, "topic_id", edges[size], edges[-1])
+        names = tallies.topic_names(snapshot.connection, chat_id)
     buckets: list[list[Tally]] = [[] for _ in edges[1:]]
     for slot, counts in slots.items():
         buckets[bisect_right(edges, slot) - 1].append(counts)
     totals = list(map(total, buckets))
     topics: list[tuple[str | int, Tally]] = [(names.get(topic, topic), counts) for topic, counts in by_topic.items()]
-    topics.sort(key=lambda topic: -judged(topic[1]))
+    topics.sort(key=lambda topic: (-judged(topic[1]), str(topic[0])))
     starts = [datetime.fromtimestamp(edge, ZoneInfo(timezone)) for edge in edges[size:-1]]
     return Mood(period, timezone, starts, totals[size:], totals[:size], topics if any(by_topic) else [])
 

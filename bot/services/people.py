@@ -7,6 +7,8 @@ from moodbayes.storage.schema import SHARED
 
 UNKNOWN_AUTHOR = 0
 """Someone other than the sender, such as the hidden writer of a forwarded message."""
+ANONYMOUS_ACCOUNT = 0
+"""The quota of everyone who writes as a group or a channel."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +19,13 @@ class Actor:
     is_admin: bool
     """Of the chat at hand. Everyone is the admin of their private chat."""
     is_operator: bool
+    person_id: int | None = None
+    """Who it is, where `id` is a chat's: a button's press reveals even an anonymous admin."""
+
+    @property
+    def account_id(self) -> int | None:
+        """Whose quota their lessons count against; None for an operator, who has none."""
+        return None if self.is_operator else self.person_id or max(self.id or 0, ANONYMOUS_ACCOUNT)
 
     def may_teach(self, scope: int) -> bool:
         return self.is_operator if scope == SHARED else self.is_admin

@@ -1,17 +1,21 @@
 """Opting out, erasure on request, and the sweep that ends every retention."""
 
 import time
-from contextlib import suppress
+from collections.abc import Callable
 from typing import NamedTuple
 
-from moodbayes.services import history
-from moodbayes.services.core import Core
-from moodbayes.storage import chats, lessons, privacy, state, tallies
-from moodbayes.storage.errors import StorageError
+from moodbayes.services.people import ANONYMOUS_ACCOUNT
+from moodbayes.storage import chats, inbox, lessons, privacy, state, submissions, tallies
+from moodbayes.storage.database import Connection, Database
+from moodbayes.storage.scrub import empty_log, scrub
+from moodbayes.store.store import Store
+from moodbayes.store.unlearning import UndoPlan
 
 _DAY = 86400
 TALLY_DAYS = 90
 DAYS_AFTER_REMOVAL = 30
+KEPT_CHARACTERS = 1_000_000
+"""Of one person's texts sent for a verdict. Older ones go before their time."""
 # Telegram stops redelivering after a day.
 _RECEIPT_DAYS = 3
 
@@ -21,57 +25,90 @@ class Erased(NamedTuple):
     pending: int
 
 
-def has_opted_out(core: Core, person_id: int | None) -> bool:
-    return core.lookups.has_opted_out(person_id)
+def has_opted_out(store: Store, person_id: int | None) -> bool:
+    return store.lookups.has_opted_out(person_id)
 
 
-def set_opt_out(core: Core, person_id: int, opted_out: bool, receipt: int | None = None) -> None:
-    core.journal.flush()
-    with core.database.write(receipt) as connection:
-        privacy.set_opt_out(connection, core.lookups.opt_out_key(person_id), opted_out)
+def set_opt_out(store: Store, person_id: int, opted_out: bool, receipt: int | None = None) -> None:
+    with store.write(receipt) as connection:
+        privacy.set_opt_out(connection, store.lookups.opt_out_key(person_id), opted_out)
         if opted_out:
             privacy.erase_pending(connection, person_id)
         state.raise_revision(connection)
 
 
-def forget(core: Core, person_id: int, receipt: int | None = None) -> Erased:
-    """Unlearn and erase a person's texts, imports and private chat. Their other lessons lose their name."""
-    core.journal.flush()
-    with core.database.write(receipt) as connection:
-        theirs = {*lessons.newest(connection, None, author_id=person_id), *lessons.newest(connection, [person_id])}
-        unlearned = history.unlearn(core, connection, list(theirs))
-        lessons.anonymise(connection, person_id)
-        erased = Erased(unlearned, privacy.erase_pending(connection, person_id))
-        privacy.erase_requests(connection, person_id)
+def forget(store: Store, person_id: int, receipt: int | None = None) -> Erased:
+    """Unlearn and erase a person's texts, imports and private chat. Their other lessons lose their name.
+
+    The last stray bytes go with the next `scrub_if_due`.
+    """
+
+    def make_plans(connection: Connection) -> list[UndoPlan]:
+        written, in_private = (
+            lessons.newest(connection, None, author_id=person_id),
+            lessons.newest(connection, [person_id]),
+        )
+        return [
+            UndoPlan(store, connection, [*written, *in_private, *lessons.imports_on_account(connection, person_id)])
+        ]
+
+    with store.write_planned(make_plans, receipt) as (connection, [undo]):
+        undo.save(connection)
+        lessons.anonymise(connection, person_id, ANONYMOUS_ACCOUNT)
+        erased = Erased(undo.usage.examples, privacy.erase_pending(connection, person_id))
         chats.erase(connection, person_id)
-        state.change(connection, needs_scrub=True)
-        state.raise_revision(connection)
-    with suppress(StorageError):  # The erasure itself is saved.
-        scrub_if_due(core)
+        state.change(connection, unscrubbed_erasure=state.raise_revision(connection))
+    if inbox.exists(store.database):
+        with store.inbox.write() as connection:
+            inbox.erase_person(connection, person_id)
     return erased
 
 
-def sweep(core: Core, now: float | None = None) -> None:
+def scrub_if_due(store: Store, must_stop: Callable[[], bool] = lambda: False) -> bool:
+    """Whether no erasure is left to scrub. The mark outlives a crash or a stop, for a later call to find."""
+    with store.read() as connection:
+        erasure = state.read(connection).unscrubbed_erasure
+    if erasure is None:
+        return True
+    if not all(scrub(database, must_stop) for database in _files(store)):
+        return False
+    with store.write() as connection:
+        return state.mark_scrubbed(connection, erasure)
+
+
+def sweep(store: Store, now: float | None = None) -> None:
     moment = int(time.time() if now is None else now)
-    with core.database.write() as connection:
-        texts_before = moment - core.settings.privacy.retention_hours * 3600
+    with store.write() as connection:
+        texts_before = moment - store.settings.privacy.retention_hours * 3600
         privacy.expire(connection, texts_before, moment - _RECEIPT_DAYS * _DAY)
         tallies.delete_before(connection, moment - TALLY_DAYS * _DAY)
-        if gone := chats.removed_before(connection, moment - DAYS_AFTER_REMOVAL * _DAY):
-            history.unlearn(core, connection, lessons.newest(connection, gone))
-            for chat_id in gone:
-                chats.erase(connection, chat_id)
+    while _erase_a_removed_chat(store, moment - DAYS_AFTER_REMOVAL * _DAY):
+        pass
+    for database in _files(store):
+        empty_log(database)
+    store.database.scratch.sweep()
+
+
+def trim_recent_texts(store: Store, active_since: float) -> None:
+    """Hold whoever has asked for a verdict since then to `KEPT_CHARACTERS`."""
+    with store.read() as connection:
+        excess = submissions.past_allowance(connection, int(active_since), KEPT_CHARACTERS)
+    if excess:
+        with store.write() as connection:
+            submissions.remove(connection, excess)
+
+
+def _erase_a_removed_chat(store: Store, removed_before: int) -> bool:
+    """One in each transaction, so that other writers get their turn."""
+    with store.write() as connection:
+        for chat_id in chats.removed_before(connection, removed_before)[:1]:
+            UndoPlan(store, connection, lessons.newest(connection, [chat_id])).save(connection)
+            chats.erase(connection, chat_id)
             state.raise_revision(connection)
-    scrub_if_due(core)
-    with core.database.read() as connection:
-        privacy.empty_log(connection)
+            return True
+    return False
 
 
-def scrub_if_due(core: Core) -> None:
-    """The flag outlives a crash or a reader in the way, and the next sweep tries again."""
-    with core.database.read() as connection:
-        before = state.read(connection)
-    if before.needs_scrub and core.database.scrub():
-        with core.database.write() as connection:
-            # Any change meanwhile may have been another erasure.
-            state.change(connection, needs_scrub=state.revision(connection) != before.revision)
+def _files(store: Store) -> list[Database]:
+    has_inbox_file = store.database.path and inbox.exists(store.database)
+    return [store.inbox, store.database] if has_inbox_file else [store.database]

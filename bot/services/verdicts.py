@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from operator import add
 from typing import NamedTuple
 
-from moodbayes.classifier.counting import fingerprint
-from moodbayes.classifier.labels import LABELS, Label
+from moodbayes.classifier.hashing import fingerprint
+from moodbayes.classifier.labels import Label
 from moodbayes.classifier.model import Verdict
 from moodbayes.classifier.recipe import Evidence
 from moodbayes.errors import RefusalError
 from moodbayes.files.limits import MAX_TEXT_LENGTH
-from moodbayes.services.core import Core
 from moodbayes.services.people import Subject
-from moodbayes.storage import submissions
-from moodbayes.storage.submissions import Submission
+from moodbayes.storage.schema import ModelKey
+from moodbayes.storage.submissions import LaterVerdict, Submission
+from moodbayes.store.store import Store
 
 _WORDS_SHOWN = 3
 # A word this much weaker than the strongest did not decide anything.
@@ -33,7 +33,7 @@ class Reason(NamedTuple):
     base: float
     chat: float
     favours_verdict: bool
-    """Over both other classes: "good" beats neutral, and is still no reason for a negative verdict."""
+    """Over all other classes: "good" beats neutral, and is still no reason for a negative verdict."""
 
     @property
     def weight(self) -> float:
@@ -67,70 +67,78 @@ def must_fit(text: str) -> None:
         raise RefusalError("That text is longer than {most:,} characters.", most=MAX_TEXT_LENGTH)
 
 
-def classify(core: Core, scope: int, texts: Sequence[str]) -> list[Verdict]:
+def classify(store: Store, key: ModelKey, texts: Sequence[str]) -> list[Verdict]:
     must_fit(max(texts, key=len, default=""))
-    return core.models.get(scope).classify(texts)
+    return store.models.get(key).classify(texts)
 
 
-def judge(core: Core, scope: int, subject: Subject, asker_id: int | None = None) -> Judgement:
+def judge(store: Store, key: ModelKey, subject: Subject, asker_id: int | None = None) -> Judgement:
     must_fit(subject.text)
-    verdict, _, evidence = core.models.get(scope).explain(subject.text)
+    verdict, _, evidence = store.models.get(key).explain(subject.text)
     reasons = [] if verdict.taught else [r for r in _reasons(subject.text, verdict, evidence) if r.favours_verdict]
     words = [reason.word for reason in reasons[:_WORDS_SHOWN] if reason.weight >= _DECIDING_SHARE * reasons[0].weight]
-    return Judgement(verdict, words, not any(map(core.lookups.has_opted_out, {subject.author_id, asker_id})))
+    return Judgement(verdict, words, not any(map(store.lookups.has_opted_out, {subject.author_id, asker_id})))
 
 
-def judge_watched(core: Core, chat_id: int, subject: Subject, sender_id: int | None) -> Verdict | None:
+def judge_watched(store: Store, chat_id: int, subject: Subject, sender_id: int | None) -> Verdict | None:
     """None if the author or the sender has opted out of being watched."""
-    if any(map(core.lookups.has_opted_out, {subject.author_id, sender_id})):
+    if any(map(store.lookups.has_opted_out, {subject.author_id, sender_id})):
         return None
-    return core.models.get(chat_id).classify([subject.text])[0]
+    return store.models.get(ModelKey(chat_id)).classify([subject.text])[0]
 
 
-def explain(core: Core, scope: int, text: str) -> Explanation:
+def explain(store: Store, key: ModelKey, text: str) -> Explanation:
     must_fit(text)
-    model = core.models.get(scope)
+    model = store.models.get(key)
     verdict, scored, evidence = model.explain(text)
     parts = [part.strip() for part in _SENTENCE.findall(text)]
     sentences = list(zip(parts, model.classify(parts), strict=True))
     mixed = len({judged.label for _, judged in sentences if not judged.unsure}) > 1
-    starter = core.models.starter
-    base_is_starter = starter is not None and starter.layers.base.segments == model.layers.base.segments
+    base_is_starter = bool(model.layers.starter.segments) and not model.layers.shared.examples.any()
     reasons = _reasons(text, scored, evidence)
     return Explanation(text, verdict, scored, _rival(scored), reasons, sentences if mixed else [], base_is_starter)
 
 
-def remember(
-    core: Core,
-    chat_id: int,
-    message_id: int,
-    verdict_message_id: int,
-    asker_id: int | None,
-    subject: Subject,
-    judged: Judgement,
-) -> None:
+class Asked(NamedTuple):
+    """Where a verdict was asked for, and by whom."""
+
+    chat_id: int
+    message_id: int
+    thread_id: int | None
+    asker_id: int | None
+
+
+def remember(store: Store, asked: Asked, verdict_message_id: int, subject: Subject, judged: Judgement) -> None:
     """Never blocks."""
+    chat_id, message_id, thread_id, asker_id = asked
     if judged.may_keep:
         kept = asker_id, subject.author_id, fingerprint(subject.text), judged.verdict.confidence, subject.text, False
     else:
         kept = None if asker_id == subject.author_id else asker_id, None, 0, 1.0, "", True
-    core.journal.submit(Submission(chat_id, message_id, verdict_message_id, int(time.time()), *kept))
+    store.buffer.add(Submission(chat_id, message_id, verdict_message_id, int(time.time()), *kept, thread_id))
 
 
-def recall(core: Core, chat_id: int, /, before: int | None = None, **equal: int) -> Submission | None:
+def note_unkept_verdict(store: Store, chat_id: int, sender_id: int, message_id: int) -> None:
+    """So that a bare /feedback does not reach past it to an older text. Never blocks."""
+    store.buffer.add(LaterVerdict(chat_id, sender_id, message_id))
+
+
+def recall(store: Store, chat_id: int, /, before: int | None = None, **equal: int) -> Submission | None:
     """The newest submission in the chat with this `asker_id`, `message_id` or `verdict_message_id`."""
-    core.journal.flush()
-    with core.database.read() as connection:
-        found = submissions.latest(connection, chat_id, core.kept_since(), before, **equal)
+    with store.buffer.snapshot() as snapshot:
+        found = snapshot.latest_submission(chat_id, store.kept_since(), before, **equal)
     return found if found and found.text else None
 
 
 def _rival(verdict: Verdict) -> Label:
-    return max((label for label in LABELS if label != verdict.label), key=verdict.probabilities.__getitem__)
+    return max(
+        (label for label in verdict.probabilities if label != verdict.label), key=verdict.probabilities.__getitem__
+    )
 
 
 def _reasons(text: str, verdict: Verdict, evidence: list[Evidence]) -> list[Reason]:
-    chosen, rival = LABELS.index(verdict.label), LABELS.index(_rival(verdict))
+    labels = list(verdict.probabilities)
+    chosen, rival = labels.index(verdict.label), labels.index(_rival(verdict))
 
     def lead(scores: Sequence[float]) -> float:
         return scores[chosen] - scores[rival]

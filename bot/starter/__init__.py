@@ -2,18 +2,23 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from moodbayes.classifier.features import name_ids
-from moodbayes.classifier.labels import LABELS
-from moodbayes.classifier.segment import Segment
+from moodbayes.classifier.counts import Segment
+from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.classifier.table import Count, Table
+from moodbayes.classifier.words import WordCounts
 
 FOLDER = Path(__file__).parent
 COUNTS_FILE = "starter.npz"
 CARD_FILE = "starter.json"
+
+
+class Starter(NamedTuple):
+    segment: Segment
+    words: WordCounts
 
 
 def starter_card(folder: Path = FOLDER) -> dict[str, Any]:
@@ -22,24 +27,22 @@ def starter_card(folder: Path = FOLDER) -> dict[str, Any]:
     return card
 
 
-def load_starter(folder: Path = FOLDER) -> Segment:
+def load_starter(folder: Path = FOLDER) -> Starter:
     with np.load(folder / COUNTS_FILE) as arrays:
-        names = arrays["names"].tobytes().decode().split("\0")
-        return Segment(
-            Table(_from_planes(arrays["id_steps"], "<i8").cumsum(), _counts(arrays["feature_counts"])),
-            Table(name_ids(names), _counts(arrays["term_counts"])),
-            names,
-            examples=arrays["examples"],
-        )
+        features = Table(_from_planes(arrays["id_steps"], "<i8").cumsum(), _counts(arrays["feature_counts"]))
+        names, word_counts = arrays["names"].tobytes().decode().split("\0"), _counts(arrays["term_counts"])
+        segment = Segment(features, Table.empty(features.width), arrays["examples"])
+    return Starter(segment, WordCounts.of(names, word_counts, word_counts))
 
 
-def save_counts(segment: Segment, folder: Path) -> None:
+def save_counts(starter: Starter, folder: Path) -> None:
+    segment, words = starter
     np.savez_compressed(
         folder / COUNTS_FILE,
         id_steps=_to_planes(np.diff(segment.features.ids, prepend=0), "<i8"),
         feature_counts=_to_planes(segment.features.counts, "<i4"),
-        term_counts=_to_planes(segment.terms.counts, "<i4"),
-        names=np.frombuffer("\0".join(segment.names).encode(), np.uint8),
+        term_counts=_to_planes(words.occurrences.counts, "<i4"),
+        names=np.frombuffer("\0".join(words.names).encode(), np.uint8),
         examples=segment.examples,
     )
 
@@ -54,4 +57,4 @@ def _from_planes(planes: np.ndarray, dtype: str) -> np.ndarray:
 
 
 def _counts(planes: np.ndarray) -> np.ndarray:
-    return _from_planes(planes, "<i4").astype(Count, copy=False).reshape(-1, len(LABELS))
+    return _from_planes(planes, "<i4").astype(Count, copy=False).reshape(-1, len(SENTIMENTS))

@@ -5,22 +5,24 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from hashlib import blake2b
-from itertools import compress
 from pathlib import Path
 
 import click
 import numpy as np
 
-from moodbayes.classifier.counting import count
+from moodbayes.classifier.arrays import Floats, Ints
+from moodbayes.classifier.counting import count_words, segment_of
 from moodbayes.classifier.features import HASH_BITS
-from moodbayes.classifier.labels import Floats, Ints, class_numbers
+from moodbayes.classifier.labels import class_numbers
+from moodbayes.classifier.layers import Layers
 from moodbayes.classifier.model import Model
-from moodbayes.classifier.segment import Segment
+from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.classifier.table import Table
 from moodbayes.classifier.tuned.characters import HAN_RANGES
 from moodbayes.classifier.tuned.families import Group
 from moodbayes.classifier.tuned.recipe import Tuned
-from moodbayes.starter import CARD_FILE, FOLDER, save_counts
+from moodbayes.classifier.words import WordCounts
+from moodbayes.starter import CARD_FILE, FOLDER, Starter, save_counts
 from moodbayes.starter.corpora import (
     CREDITS,
     SUPPLEMENT,
@@ -48,9 +50,9 @@ class Settings:
     descent: Descent = field(default_factory=Descent)
 
 
-def build_starter(examples: Sequence[Example], settings: Settings) -> Segment:
+def build_starter(examples: Sequence[Example], settings: Settings) -> Starter:
     texts = [example.text for example in examples]
-    classes = class_numbers(example.label for example in examples)
+    classes = class_numbers(SENTIMENTS, (example.label for example in examples))
     presence = Presence.of(texts)
     # Stray letters of other scripts would only make those languages look known.
     foreign = np.isin(presence.ids >> HASH_BITS, (Group.OTHER_WORDS, Group.OTHER_PHRASES))
@@ -62,15 +64,12 @@ def build_starter(examples: Sequence[Example], settings: Settings) -> Segment:
         presence = presence.keeping(influence >= np.sort(influence)[-settings.most_features])
         weights = fit_weights(presence, classes, importance, settings.descent)
 
-    counted = count(Tuned(), texts, classes, weights)
-    common = counted.terms.counts.sum(axis=1) >= settings.fewest_texts_per_term
-    kept = common & [not re.search(r"\d{5}|\d.*[^\W\d].*\d", name) for name in counted.names]
-    return Segment(
-        Table.summing(presence.ids, counted.features.lookup(presence.ids)),
-        Table(counted.terms.ids[kept], counted.terms.counts[kept]),
-        list(compress(counted.names, kept)),
-        examples=counted.examples,
-    )
+    features = Table.summing(presence.ids, Tuned().count_features(texts, classes, weights).lookup(presence.ids))
+    words = count_words(Tuned(), texts, classes)
+    common = words.occurrences.counts.sum(axis=1) >= settings.fewest_texts_per_term
+    kept = common & [not re.search(r"\d{5}|\d.*[^\W\d].*\d", name) for name in words.names]
+    kept_words = WordCounts(Table(words.table.ids[kept], words.table.counts[kept]), words.names[kept])
+    return Starter(segment_of(features, classes), kept_words)
 
 
 def _importance(examples: Sequence[Example], classes: Ints, settings: Settings) -> Floats:
@@ -92,13 +91,13 @@ def write_starter(corpora: Path, folder: Path, settings: Settings) -> None:
     examples = training_examples(corpora)
     examples = with_mixed_reviews(examples) + without(variations(examples), measured_examples(corpora))
     starter = build_starter(examples, settings)
-    model = Model(Tuned()).plus(starter, into_chat=False)
+    model = Model(Tuned(), Layers.of_starter(starter.segment))
     figures = {}
     for path in sorted((corpora / "test").glob("*.csv")):
         rows = read_examples(path)
         report = model.evaluate([row.text for row in rows], [row.label for row in rows])
         figures[path.stem] = {"confusion": report.confusion, "unsure": report.unsure}
-    tables = (starter.features.ids, starter.features.counts, starter.terms.ids, starter.terms.counts)
+    tables = [array for table in (starter.segment.features, starter.words.table) for array in (table.ids, table.counts)]
     card = {
         "id": blake2b(b"".join(table.tobytes() for table in tables), digest_size=8).hexdigest(),
         "recipe_version": Tuned.version,

@@ -14,11 +14,13 @@ import numpy as np
 from scipy import optimize, sparse, special
 from sklearn.linear_model import Ridge
 
-from moodbayes.classifier.labels import LABELS, Floats, Ints, class_numbers
+from moodbayes.classifier.arrays import Floats, Ints
+from moodbayes.classifier.labels import class_numbers
+from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.classifier.tuned.characters import fold
 from moodbayes.classifier.tuned.context import read_context
-from moodbayes.classifier.tuned.extraction import VALENCE_FACTORS
 from moodbayes.classifier.tuned.lexicon import PLAIN, ROLES, Lexicon
+from moodbayes.classifier.tuned.summaries import VALENCE_FACTORS
 from moodbayes.classifier.tuned.tokens import tokenize
 from moodbayes.starter import FOLDER
 from moodbayes.starter.corpora import REVIEWS, Example, training_examples
@@ -107,7 +109,7 @@ def _fit(traits: Floats, phrases: Sequence[str], roles: Ints, examples: Sequence
     cells, shape = (tokens.rows, meanings), (len(examples), len(lexicon.roles))
     signed, plain = (sparse.csr_array((values, cells), shape)[:, -len(phrases) :] for values in (scale * turn, scale))
 
-    truth = np.eye(len(LABELS))[class_numbers(example.label for example in examples)]
+    truth = np.eye(len(SENTIMENTS))[class_numbers(SENTIMENTS, (example.label for example in examples))]
     _, sources, sizes = np.unique([example.source for example in examples], return_inverse=True, return_counts=True)
     importance = (sizes[sources, None] / 10_000) ** -0.5
     by_source = np.eye(len(sizes))[sources]
@@ -115,7 +117,7 @@ def _fit(traits: Floats, phrases: Sequence[str], roles: Ints, examples: Sequence
     cut = 2 * traits.shape[1]
 
     def loss(parameters: Floats) -> tuple[float, Floats]:
-        slopes, biases = parameters[:cut], parameters[cut:].reshape(-1, len(LABELS))
+        slopes, biases = parameters[:cut], parameters[cut:].reshape(-1, len(SENTIMENTS))
         valences, feelings = (traits @ slopes.reshape(-1, 2)).T
         scores = np.outer(signed @ valences, by_valence) + np.outer(plain @ feelings, by_feeling) + biases[sources]
         logs = special.log_softmax(scores, axis=1)
@@ -124,7 +126,7 @@ def _fit(traits: Floats, phrases: Sequence[str], roles: Ints, examples: Sequence
         gradient = np.append(pulls.T.ravel() + slopes, by_source.T @ errors)
         return slopes @ slopes / 2 - (logs * truth * importance).sum(), gradient
 
-    start = np.zeros(cut + len(sizes) * len(LABELS))
+    start = np.zeros(cut + len(sizes) * len(SENTIMENTS))
     best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x
     fitted: Floats = traits @ best[:cut].reshape(-1, 2)
     return fitted

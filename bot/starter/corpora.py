@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from moodbayes.classifier.labels import Label
 from moodbayes.starter import FOLDER
@@ -39,7 +39,7 @@ def read_examples(*paths: Path) -> list[Example]:
     examples = []
     for path in paths:
         with path.open(encoding="utf-8", newline="") as file:
-            examples += [Example(row["text"], cast(Label, row["label"]), path.stem) for row in csv.DictReader(file)]
+            examples += [Example(row["text"], row["label"], path.stem) for row in csv.DictReader(file)]
     return examples
 
 

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from moodbayes.classifier.counting import batches
+from moodbayes.classifier.arrays import Floats, Ints
+from moodbayes.classifier.batches import batches
 from moodbayes.classifier.features import GROUPS, HASH_BITS
-from moodbayes.classifier.labels import LABELS, Floats, Ints
+from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.classifier.tuned.likelihood import TOTAL_SMOOTHING, UNIT, count_scales, softmax, text_scales
 from moodbayes.classifier.tuned.recipe import Tuned
 
@@ -55,7 +56,7 @@ class Presence:
         return np.bincount(self.matrix.indices, minlength=len(self.ids))
 
     def count(self, classes: Ints, weights: np.ndarray) -> Floats:
-        counts: Floats = self.matrix.T @ (np.eye(len(LABELS))[classes] * weights[:, None])
+        counts: Floats = self.matrix.T @ (np.eye(len(SENTIMENTS))[classes] * weights[:, None])
         return counts
 
     def influence(self, classes: Ints, weights: Ints) -> Floats:
@@ -92,7 +93,7 @@ def _slope(presence: Presence, classes: Ints, importance: Floats, weights: Float
     scaled = counts * scales
     logs = np.log1p(scaled)
     text_scale = text_scales(presence.sizes)[:, None]
-    errors = softmax((presence.matrix @ logs * text_scale).T).T - np.eye(len(LABELS))[classes]
+    errors = softmax((presence.matrix @ logs * text_scale).T).T - np.eye(len(SENTIMENTS))[classes]
 
     by_log = presence.matrix.T @ (errors * text_scale * importance[:, None])
     by_scaled = (by_log + penalty * (logs - logs.mean(axis=1, keepdims=True))) / (1 + scaled)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import chain
 from random import Random
 
-from moodbayes.classifier.labels import LABELS, Label
+from moodbayes.classifier.labels import Label
+from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.starter.corpora import REVIEWS, SUPPLEMENT, VARIATIONS, Example
 from moodbayes.starter.vocabulary import HAN, face_phrases, seed_valences, vader_valences
 
@@ -54,7 +55,7 @@ def variations(examples: Sequence[Example], pairs: int = 500) -> list[Example]:
         own_words = {word: valence for word, valence in words.items() if bool(HAN.search(word)) == chinese}
         made += _around_words(language, own_words, random)
         own = [row for row in clauses if bool(HAN.search(row.text)) == chinese]
-        texts = {label: [row.text for row in own if row.label == label] for label in LABELS}
+        texts = {label: [row.text for row in own if row.label == label] for label in SENTIMENTS}
         for label, opposite in _OPPOSITE.items():
             own_faces = [face for face in faces if abs(seeds[face]) > 1 and _leaning(seeds[face]) == label]
             for _ in range(pairs if all(texts.values()) else 0):

@@ -2,14 +2,14 @@
 
 import pytest
 
-from moodbayes.handlers import housekeeping, runtime
+from moodbayes.chat import housekeeping, workers
 from tests.conversations.stage import running
 from tests.stand_in import Telegram
 
 
 @pytest.fixture(autouse=True)
-def no_dawdling(monkeypatch):
-    monkeypatch.setattr(runtime, "_give_way", None)  # On a loaded machine, a worker that gives way takes minutes.
+def short_waits(monkeypatch):
+    monkeypatch.setattr(workers, "_NICENESS", 0)  # On a loaded machine, a worker of low priority takes minutes.
     monkeypatch.setattr(housekeeping, "_TICK_SECONDS", 0.02)
 
 

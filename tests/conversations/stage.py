@@ -9,7 +9,6 @@ import msgspec
 from telegram.request import HTTPXRequest
 
 from moodbayes import SentimentPlugin
-from moodbayes.handlers.housekeeping import Housekeeping
 from moodbayes.settings import Settings
 
 HAPPY = "I love this, it is wonderful, thank you so much!"
@@ -37,7 +36,6 @@ class Bot:
         self.telegram, self.application, self.plugin = telegram, application, plugin
         self.runtime = plugin.runtime
         self.db = Path(self.runtime.settings.database.url)
-        self.housekeeping = Housekeeping(self.runtime, application.bot)
 
     async def idle(self):
         """Wait until every update has been handled and saved, so that silence means silence."""
@@ -66,6 +64,9 @@ class Bot:
         press.sent = message.chat.sent[press.sent_before :]
         return press
 
+    async def run_job(self, job, now):
+        await job.run(self.runtime, self.application.bot, now)
+
     def rows(self, query):
         with closing(sqlite3.connect(self.db)) as connection:
             return connection.execute(query).fetchall()
@@ -73,10 +74,10 @@ class Bot:
     def taught(self, chat=None):
         """Labels by text, in a chat or else in the shared model."""
         query = f"SELECT text, label FROM examples WHERE active AND scope = {chat.id if chat else 0}"
-        return {text.decode(): label for text, label in self.rows(query)}
+        return dict(self.rows(query))
 
     def tallied(self, chat):
-        query = f"SELECT total(negative + neutral + positive + unsure) FROM tallies WHERE chat_id = {chat.id}"
+        query = f"SELECT total(count) FROM tallies WHERE chat_id = {chat.id}"
         return self.rows(query)[0][0]
 
 

@@ -6,8 +6,9 @@ from contextlib import closing
 
 import pytest
 
+from moodbayes.chat import sending
+from moodbayes.commands import files
 from moodbayes.files import write_rows
-from moodbayes.handlers import files, outbox
 from tests.conversations.stage import ADMINS_ONLY, ANGRY, ANGRY_ZH, HAPPY, as_csv
 
 ROWS = [("positive", HAPPY), ("negative", ANGRY_ZH), ("neutral", "=SUM(A1:A9)"), ("negative", "two\nlines")]
@@ -110,7 +111,7 @@ async def test_bad_files_are_refused_in_words_and_teach_nothing(bot, telegram, m
         assert refusal.buttons == [] and "moodbayes-" not in refusal.text and "went wrong" not in refusal.text
     assert "20 MB" in (await preview(bot, member, "big.csv", bytes(21 * 2**20))).text
     assert "Send a CSV" in (await bot.ask(member, "/file")).text
-    monkeypatch.setattr(outbox, "_FIRST_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(sending, "_FIRST_PAUSE_SECONDS", 0)
     telegram.fail("getFile", times=99)
     assert "send it again" in (await preview(bot, member, "rows.csv", as_csv(ROWS))).text
 

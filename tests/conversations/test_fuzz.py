@@ -5,20 +5,24 @@ import asyncio
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from moodbayes.handlers.commands import BUTTONS, COMMANDS
+from moodbayes.chat.declarations import Features
+from moodbayes.commands import declarations
 from tests.conversations.stage import HAPPY, as_csv
 
+FEATURES = Features(declarations(), {})
 VOCABULARY = r"""
     positive negative neutral pos 好评 👍 - + chat shared yes skip suggestion submission mode watch reply timezone
     language zh digest daily own on alerts optin day month xlsx --label --sheet --text-column --encoding --scheme
-    0 1 2 3 50 -1 ٣ ² 9999999999999999 99999999999999999999 1e3 <b> {0} %s / @ \ ../ UTC+8
+    0 1 2 3 50 -1 all rest good ٣ ² 9999999999999999 99999999999999999999 1e3 <b> {0} %s / @ \ ../ UTC+8
 """
 WORDS = st.sampled_from(VOCABULARY.split())
 PIECES = st.lists(WORDS | st.text(st.characters(codec="utf-8"), max_size=8), max_size=4)
 # Left out: /stats, which reads no arguments, and pictures, which take long.
-NAMES = st.sampled_from(sorted(COMMANDS.keys() - {"stats", "mood"}))
+NAMES = st.sampled_from(sorted(FEATURES.commands.keys() - {"stats", "mood"}))
 TYPED = st.builds(lambda name, gap, pieces: f"/{name} {gap.join(pieces)}", NAMES, st.sampled_from(" \n:：="), PIECES)
-DATA = st.builds(lambda name, pieces: ":".join(["mb", name, *pieces]), st.sampled_from(sorted(BUTTONS)), PIECES)
+DATA = st.builds(
+    lambda name, pieces: ":".join(["mb", name, *pieces]), st.sampled_from(sorted(FEATURES.buttons)), PIECES
+)
 CAPTIONS = st.lists(
     st.tuples(st.sampled_from(["--label", "--sheet", "—text-column", "--encoding"]), PIECES), max_size=2
 )

@@ -1,6 +1,6 @@
 import pytest
 
-from moodbayes.handlers import admins, outbox
+from moodbayes.chat import admins, sending
 from moodbayes.services import privacy
 from tests.conversations.stage import ADMINS_ONLY, ANGRY, HAPPY, headline
 
@@ -123,7 +123,7 @@ async def test_an_unreported_demotion_counts_when_the_list_of_admins_lapses(bot,
 
 
 async def test_a_correction_that_cannot_be_checked_is_not_dropped_in_silence(bot, telegram, admin, group, monkeypatch):
-    monkeypatch.setattr(outbox, "_FIRST_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(sending, "_FIRST_PAUSE_SECONDS", 0)
     telegram.fail("getChatAdministrators", times=99)
     assert "try again" in (await bot.ask(admin, f"/feedback negative {HAPPY}", to=group)).text
     assert bot.taught(group) == {}

@@ -4,8 +4,8 @@ from importlib.resources import files
 from pathlib import Path
 from string import Formatter
 
+import polib
 import pytest
-from babel.messages.pofile import read_po
 
 from moodbayes.locales import LANGUAGES
 from tests.conversations.stage import ANGRY_ZH, HAPPY_ZH
@@ -16,7 +16,6 @@ MARKERS["counted"] = 2
 
 
 def templates_in_the_code():
-    """By the syntax tree, since Babel's extractor misses the plural of a nested call."""
     for path in (Path(__file__).parents[2] / "bot").rglob("*.py"):
         for call in (node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call)):
             size = MARKERS.get(getattr(call.func, "id", None) or getattr(call.func, "attr", None), 0)
@@ -33,13 +32,13 @@ def skeleton(template):
 
 @pytest.mark.parametrize("language", LANGUAGES[1:])
 def test_a_catalogue_is_complete_and_keeps_placeholders_tags_and_commands(language):
-    with (files("moodbayes.locales") / f"{language}.po").open("rb") as file:
-        entries = [entry for entry in read_po(file) if entry.id]
-    assert {entry.id for entry in entries} == set(templates_in_the_code())
+    entries = polib.pofile((files("moodbayes.locales") / f"{language}.po").read_text(encoding="utf-8"))
+    assert {(e.msgid, e.msgid_plural) if e.msgid_plural else e.msgid for e in entries} == set(templates_in_the_code())
     for entry in entries:
-        english, translations = (entry.id[1], entry.string) if entry.pluralizable else (entry.id, [entry.string])
-        for translation in translations:
-            assert translation and not entry.fuzzy and skeleton(translation) == skeleton(english)
+        for translation in entry.msgstr_plural.values() or [entry.msgstr]:
+            assert (
+                translation and not entry.fuzzy and skeleton(translation) == skeleton(entry.msgid_plural or entry.msgid)
+            )
             # Telegram makes a command tappable only where no letter touches it.
             assert not re.search(r"\w/[a-z]{3,}|/[a-z]+[^\W_a-zA-Z]", translation)
 

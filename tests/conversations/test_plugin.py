@@ -11,7 +11,7 @@ from telegram.ext import Defaults, InlineQueryHandler, MessageHandler, filters
 
 from moodbayes import SentimentPlugin
 from moodbayes.errors import MoodbayesError
-from moodbayes.services import notices
+from moodbayes.services import digests
 from tests.conversations.stage import ANGRY, HAPPY, Bot, WatchedPlugin, builder
 
 
@@ -89,7 +89,7 @@ async def test_commands_can_be_renamed_or_left_out(telegram, db, member):
 async def test_started_from_post_init_it_keeps_house_before_any_update(telegram, db, monkeypatch):
     looked = asyncio.Event()
     loop = asyncio.get_running_loop()
-    monkeypatch.setattr(notices, "claim_digest", lambda *_: loop.call_soon_threadsafe(looked.set) and None)
+    monkeypatch.setattr(digests, "claim_digest", lambda *_: loop.call_soon_threadsafe(looked.set) and None)
     plugin = SentimentPlugin(db)
     application = builder(telegram).post_init(lambda _: plugin.start()).build()
     plugin.mount(application)
@@ -104,7 +104,7 @@ from moodbayes.classifier.choice import RecipeChoice
 jieba.dt.FREQ = dict.fromkeys(["手", "手机", "手机很", "手机很好"], 0) | {"手机很好": 9}
 jieba.dt.total, jieba.dt.initialized = 9, True
 assert jieba.lcut("手机很好") == ["手机很好"]
-assert RecipeChoice("textbook").build().terms(["手机很好"])[0][0] == "手机"
+assert RecipeChoice("textbook").build().words(["手机很好"])[0][0] == "手机"
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

@@ -2,7 +2,8 @@
 
 import pytest
 
-from moodbayes.handlers.commands import COMMANDS
+from moodbayes.chat.declarations import Features
+from moodbayes.commands import declarations
 from tests.conversations.stage import HAPPY, as_csv
 
 COLUMNS = [
@@ -47,7 +48,7 @@ REFUSALS = {
 
 
 def test_the_table_has_every_command():
-    assert {command.split()[0] for command in ROWS} == COMMANDS.keys()
+    assert {command.split()[0] for command in ROWS} == Features(declarations(), {}).commands.keys()
 
 
 @pytest.mark.parametrize(

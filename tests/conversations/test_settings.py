@@ -59,7 +59,7 @@ async def test_reply_mode_answers_and_its_buttons_teach_though_no_text_is_kept(b
     await bot.ask(admin, "/settings mode reply", to=group)
     verdict = await bot.ask(admin, ANGRY, to=group)
     assert "Negative" in headline(verdict)
-    assert bot.rows("SELECT text FROM submissions") == [(b"an older text",)]
+    assert bot.rows("SELECT text FROM submissions") == [("an older text",)]
     assert "don't have that text" in (await bot.ask(admin, "/feedback neutral", to=group)).text
     await bot.press(admin, verdict, "Neutral")
     assert bot.taught(group) == {ANGRY: "neutral"}

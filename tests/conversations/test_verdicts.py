@@ -70,7 +70,7 @@ async def test_a_burst_is_answered_in_order(bot, member):
 
 async def test_start_help_and_unknown_commands(bot, member, operator, group):
     assert "Send me any text" in (await bot.ask(member, "/start")).text
-    assert "Otherwise I keep quiet" in (await bot.ask(member, "/start", to=group)).text
+    assert "I keep quiet until asked" in (await bot.ask(member, "/start", to=group)).text
     listed = (await bot.ask(member, "/help")).text
     assert all(f"/{command.command} – " in listed for command in bot.plugin.menu())
     assert "/teach" not in listed and "/teach" in (await bot.ask(operator, "/help")).text

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from moodbayes import Analyzer
-from moodbayes.classifier.labels import LABELS
+from moodbayes.classifier.sentiment import SENTIMENTS
+from moodbayes.commands.digests import DIGESTS
 from tests.conversations.stage import as_csv
 
 ROOT = Path(__file__).parents[2]
@@ -23,7 +24,7 @@ OUTAGE_DAY = 10
 
 def texts_by_label(language):
     corpus = ROOT.parent / "shared/corpora/test" / {"en": "en_reddit.csv", "zh": "zh_weibo.csv"}[language]
-    found = {label: [] for label in LABELS}
+    found = {label: [] for label in SENTIMENTS}
     for path in [corpus] if corpus.exists() else sorted(ROOT.glob(f"bot/starter/supplement/{language}_*.csv")):
         with path.open(encoding="utf-8", newline="") as file:
             for row in csv.DictReader(file):
@@ -50,7 +51,7 @@ class Forum:
         said = []
         for moment in sorted(self.random.uniform(0, hours) for _ in range(size)):
             [place] = [0] if weights else self.random.choices(range(len(TOPICS)), [topic[1] for topic in TOPICS])
-            [label] = self.random.choices(LABELS, weights or TOPICS[place][2])
+            [label] = self.random.choices(SENTIMENTS, weights or TOPICS[place][2])
             text, date = self.random.choice(self.texts[label]), start + timedelta(hours=moment)
             said.append((self.random.choice(self.members).say(text, to=self.topics[place], date=date), label))
         self.watched += [message for message, _ in said]
@@ -99,7 +100,7 @@ async def test_a_week_in_a_busy_forum(start, telegram, cli, db, tmp_path, monkey
         for day in range(14):
             morning = first_day + timedelta(days=day, hours=8)
             telegram.now = morning + timedelta(hours=1, minutes=1)
-            await bot.housekeeping.send_digests(telegram.now.timestamp())
+            await bot.run_job(DIGESTS, telegram.now.timestamp())
             said = forum.talk(morning, 13, int(daily * forum.random.uniform(0.7, 1.2)) // (1 if day >= 7 else 3))
             forum.shy.say("leave me out of the count", to=support)
             if day == OUTAGE_DAY:
@@ -110,12 +111,12 @@ async def test_a_week_in_a_busy_forum(start, telegram, cli, db, tmp_path, monkey
             await bot.idle()
             telegram.now = morning + timedelta(hours=15)
             if day >= OUTAGE_DAY:
-                await forum.teach([pair for label in LABELS for pair in [p for p in said if p[1] == label][:2]])
+                await forum.teach([pair for label in SENTIMENTS for pair in [p for p in said if p[1] == label][:2]])
         assert len(owner.chat.sent) == 2 and len(forum.watched) > 7 * daily
         assert bot.tallied(chat) == len(forum.watched)
         assert 1 <= sum(bool(sent.photo) for sent in chat.sent) <= 2, "a digest each Monday"
 
-        rows = [(label, text) for label in LABELS for text in forum.texts[label][-20:] if '"' not in text]
+        rows = [(label, text) for label in SENTIMENTS for text in forum.texts[label][-20:] if '"' not in text]
         preview = await moderator.send_document("labelled.csv", as_csv(rows), "/file", to=support).answer()
         for use in ("evaluate", "classify", "train"):
             await forum.press(moderator, preview, use)

@@ -15,9 +15,10 @@ from pathlib import Path
 import aiohttp
 
 from moodbayes.server.webhook import SECRET_HEADER
-from moodbayes.services import rebuilding
-from moodbayes.storage import examples
+from moodbayes.storage import examples, inbox
 from moodbayes.storage.database import Database
+from moodbayes.storage.schema import ModelKey
+from moodbayes.store import rebuilding
 
 WEBHOOK_URL = "https://bot.example.org/telegram"
 PATIENCE = 90
@@ -107,7 +108,7 @@ async def eventually(condition, timeout=PATIENCE):
     return value
 
 
-class Courier:
+class WebhookSender:
     """Posts updates as Telegram does: each chat's one at a time, again until one gets a 200, to any worker."""
 
     def __init__(self, telegram, ports, connections=40):
@@ -135,8 +136,9 @@ class Courier:
         """Everything that is pending."""
         by_chat = defaultdict(list)
         for update in self._telegram.take_updates():
-            message = update.get("message") or update.get("edited_message") or update["callback_query"]["message"]
-            by_chat[message["chat"]["id"]].append(update)
+            message = update.get("message") or update.get("edited_message")
+            # A press is queued by its user, not by its chat.
+            by_chat[message["chat"]["id"] if message else update["callback_query"]["from"]["id"]].append(update)
         await asyncio.gather(*(self._in_order(updates, port) for updates in by_chat.values()))
 
     async def _in_order(self, updates, port):
@@ -157,14 +159,27 @@ def query(db, sql):
         return [tuple(row) for row in connection.exec_driver_sql(sql)]
 
 
-def letters(db):
-    return [json.loads(bytes(payload)) for [payload] in query(db, "SELECT payload FROM inbox ORDER BY arrived_ns")]
+def inbox_of(db):
+    with Database(str(db)) as database:
+        return inbox.open_inbox(database)
+
+
+def query_inbox(db, sql):
+    with inbox_of(db) as database, database.read() as connection:
+        return [tuple(row) for row in connection.exec_driver_sql(sql)]
+
+
+def stored_updates(db):
+    return [json.loads(payload) for [payload] in query_inbox(db, "SELECT payload FROM inbox ORDER BY arrived_ns")]
 
 
 def taught(db, chat_id):
     """Every example that a chat holds, relabelled ones too, in the order taught."""
     with Database(str(db)) as database, database.read() as connection:
-        return [(example.text, example.label) for example in examples.of_scope(connection, chat_id, active_only=False)]
+        return [
+            (example.text, example.label)
+            for example in examples.of_scope(connection, ModelKey(chat_id), active_only=False)
+        ]
 
 
 def counts_are_exact(db):

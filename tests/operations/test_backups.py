@@ -2,6 +2,7 @@ import os
 import sqlite3
 import stat
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -10,10 +11,10 @@ import pytest
 from moodbayes import Analyzer
 from moodbayes.errors import MoodbayesError
 from moodbayes.services import backups, privacy
-from moodbayes.services.core import Core
 from moodbayes.settings import load_settings
 from moodbayes.storage.errors import StorageError
 from moodbayes.storage.schema import metadata
+from moodbayes.store.store import Store
 from tests.operations.harness import counts_are_exact, query, taught
 
 CHAT = -1001234567890
@@ -64,15 +65,14 @@ def test_a_backup_taken_amid_writes_is_consistent(database_url, tmp_path):
         while not stop.is_set():
             analyzer.learn(f"parcel {os.urandom(4).hex()}", "negative", chat=CHAT)
 
-    with Analyzer(database_url) as analyzer:
+    with Analyzer(database_url) as analyzer, ThreadPoolExecutor(1) as pool:
         analyzer.learn("first", "negative", chat=CHAT)
-        teacher = threading.Thread(target=keep_teaching)
-        teacher.start()
+        teacher = pool.submit(keep_teaching)
         try:
             copy = backups.back_up(at(database_url), tmp_path / "copy.db")
         finally:
             stop.set()
-            teacher.join()
+            teacher.result()
     assert texts_in(copy)
     assert counts_are_exact(copy)
 
@@ -94,11 +94,11 @@ def test_restoring_is_refused_while_the_database_is_open(db, database_url):
 
 def test_an_opt_out_outlives_a_restore(db):
     copy = backups.back_up(at(db))
-    with Core(at(db)) as core:
-        privacy.set_opt_out(core, 42, True)
+    with Store(at(db)) as store:
+        privacy.set_opt_out(store, 42, True)
     backups.put_back(at(db), copy)
-    with Core(at(db)) as core:
-        assert core.lookups.has_opted_out(42)
+    with Store(at(db)) as store:
+        assert store.lookups.has_opted_out(42)
 
 
 @pytest.mark.parametrize("fault", ["empty", "text", "cut short", "overwritten", "foreign", "newer"])

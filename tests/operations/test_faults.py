@@ -10,11 +10,11 @@ import pytest
 from sqlalchemy import event
 
 from moodbayes.errors import MoodbayesError
-from moodbayes.server import polling, transport
+from moodbayes.server import application, polling
 from moodbayes.storage import database
 from moodbayes.storage.errors import StorageError
-from tests.operations.harness import Process, counts_are_exact, eventually, letters, query, taught, write_lock
-from tests.stand_in import Telegram
+from tests.operations.harness import Process, counts_are_exact, eventually, query, stored_updates, taught, write_lock
+from tests.operations.proxy import Proxy
 
 IMPATIENT = """
 from moodbayes import server
@@ -27,8 +27,8 @@ import logging
 from moodbayes.cli import main
 from moodbayes.services import verdicts
 logging.getLogger().setLevel(logging.DEBUG)
-def explain(core, scope, text):
-    raise KeyError(text, core.settings.telegram.token)
+def explain(store, scope, text):
+    raise KeyError(text, store.settings.telegram.token)
 verdicts.explain = explain
 logging.basicConfig = lambda handlers, level, real=logging.basicConfig: real(handlers=handlers, level=1)
 main()
@@ -49,7 +49,7 @@ async def test_telegrams_passing_troubles_are_outlasted(telegram, running, db, m
 
 @pytest.mark.parametrize("method", ["getUpdates", "sendMessage"])
 async def test_a_request_that_hangs_is_tried_again(telegram, running, monkeypatch, method):
-    monkeypatch.setattr(transport, "_READ_SECONDS", 1)
+    monkeypatch.setattr(application, "_READ_SECONDS", 1)
     monkeypatch.setattr(polling, "_READ_MARGIN_SECONDS", 1)
     hanging = telegram.hang(method)
     async with running():
@@ -89,12 +89,11 @@ async def test_a_deleted_message_is_still_answered(telegram, running):
 
 
 async def test_on_a_full_disk_verdicts_go_on_and_corrections_are_declined(telegram, running, db, caplog, monkeypatch):
-    monkeypatch.setattr(polling, "HOLD_SECONDS", 0.3)
     person, most_pages = telegram.person(), 1  # SQLite takes that as "no more than there are".
     texts = [f"parcel {number} " + " ".join(f"w{number}x{word}" for word in range(450)) for number in range(9)]
     async with running() as server:
 
-        @event.listens_for(server.plugin.runtime.core.database._engine, "checkout")
+        @event.listens_for(server.plugin.runtime.store.database._engine, "checkout")
         def limit(connection, *_):
             connection.execute(f"PRAGMA max_page_count={most_pages}")
 
@@ -199,7 +198,7 @@ async def test_stopping_finishes_the_work_in_hand_and_leaves_no_process(telegram
         assert await bot.ended() == 0
     assert all(message.answers for message in messages)
     assert len(taught(db, person.id)) == 5
-    assert letters(db) == []
+    assert stored_updates(db) == []
     assert bot.log.splitlines()[-1].endswith("Stopped.")
 
 
@@ -210,7 +209,7 @@ async def test_a_stop_is_bounded_and_the_import_it_cuts_short_is_done_later(tele
         download = telegram.hang("getFile")
         await person.press(preview, "Train this chat")
         await telegram.confirmed()
-        with write_lock(db):  # The import cannot end, and the bot cannot save its journal.
+        with write_lock(db):  # The import cannot end, and the bot cannot save its write buffer.
             download.end()
             await telegram.until(lambda: len(telegram.calls_to("download")) == 2)
             await person.ask("other messages go ahead")
@@ -226,7 +225,7 @@ async def test_the_bot_reconnects_to_postgresql(telegram, running, postgres_url)
     person, others = telegram.person(), "datname = current_database() AND starts_with(application_name, 'moodbayes')"
     async with running(database={"url": postgres_url}):
         await person.ask("/feedback negative before")
-        await eventually(lambda: not letters(postgres_url))
+        await eventually(lambda: not stored_updates(postgres_url))
         cut = f"SELECT pg_terminate_backend(pid, 9000) FROM pg_stat_activity WHERE {others} AND pid <> pg_backend_pid()"
         assert query(postgres_url, cut)
         assert "Learned" in (await person.ask("/feedback negative after")).text
@@ -245,10 +244,20 @@ async def test_the_command_line_and_the_bot_write_at_once(telegram, running, con
     assert counts_are_exact(db)
 
 
-async def test_a_proxy_in_the_environment_is_used(telegram, running, monkeypatch):
-    # One stand-in poses as the proxy, and answers in place of the other.
-    monkeypatch.setattr(transport, "getproxies", lambda: {"all": telegram.base_url.removesuffix("/bot")})
-    monkeypatch.setattr(transport, "proxy_bypass", lambda _host: False)
-    async with Telegram() as beyond, running(telegram={"base_url": beyond.base_url}):
-        assert "Positive" in (await telegram.person().ask("I love it, thank you")).text
-    assert beyond.calls == []
+@pytest.mark.parametrize("kind", ["http", "socks5"])
+async def test_a_proxy_in_the_environment_is_used(telegram, running, monkeypatch, kind):
+    async with Proxy() as proxy:
+        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+            monkeypatch.delenv(name)
+        monkeypatch.setenv("ALL_PROXY", f"{kind}://127.0.0.1:{proxy.port}")
+        async with running():
+            assert "Positive" in (await telegram.person().ask("I love it, thank you")).text
+    assert proxy.kinds == {kind}
+
+
+async def test_a_proxy_of_an_unknown_kind_is_explained_without_its_password(running, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", "socks4://name:marmalade@127.0.0.1:1")
+    with pytest.raises(MoodbayesError, match="socks5://") as refusal:
+        async with running():
+            pass
+    assert "marmalade" not in str(refusal.value)

@@ -1,5 +1,6 @@
 """What is kept of an unfinished request, for how long, and what a crash does to it."""
 
+import asyncio
 import json
 import time
 from math import inf
@@ -7,12 +8,20 @@ from math import inf
 import pytest
 
 from benchmarks import kills
-from moodbayes.server import polling
-from moodbayes.server.letters import key_of
+from moodbayes.server.stored_updates import key_of
 from moodbayes.services import inbox as rules
 from moodbayes.storage import inbox
-from moodbayes.storage.database import Database
-from tests.operations.harness import Process, bytes_on_disk, eventually, letters, query, taught, write_lock
+from tests.operations.harness import (
+    Process,
+    bytes_on_disk,
+    eventually,
+    inbox_of,
+    query,
+    query_inbox,
+    stored_updates,
+    taught,
+    write_lock,
+)
 
 # Runs the bot with a handler that takes the whole process down, as running out of memory would.
 POISONED = """
@@ -25,13 +34,13 @@ main()
 """
 
 
-def leave_letter(db, message, *, attempts=1, age=0):
+def leave_in_inbox(db, message, *, attempts=1, age=0):
     arrived = time.time_ns() - age * 10**9
-    letter = inbox.Letter(
+    stored = inbox.StoredUpdate(
         key_of(message.update), arrived, message.author.id, None, json.dumps(message.update), attempts
     )
-    with Database(str(db)) as database, database.write() as connection:
-        inbox.add(connection, [letter], "gone", 0)
+    with inbox_of(db) as database, database.write() as connection:
+        inbox.add(connection, [stored], "gone", 0)
 
 
 async def test_random_kills_lose_and_double_nothing(tmp_path):
@@ -54,11 +63,11 @@ async def test_confirmed_corrections_outlive_a_kill_in_order(telegram, config, r
             last = person.say(text)
         await telegram.confirmed()
     stuck.end()
-    assert len(letters(db)) == 5
+    assert len(stored_updates(db)) == 5
     async with running():
         await last.answer()
     assert taught(db, person.id) == [("the parcel", "negative"), ("last", "neutral")]
-    assert letters(db) == []
+    assert stored_updates(db) == []
 
 
 async def test_only_the_text_that_a_request_needs_is_stored(telegram, running, db):
@@ -103,8 +112,7 @@ async def test_every_kind_of_request_works_from_what_was_stored(telegram, runnin
     ]
 
 
-async def test_an_opted_out_persons_requests_are_never_stored_and_stall_nobody(telegram, running, db, monkeypatch):
-    monkeypatch.setattr(polling, "HOLD_SECONDS", 0.3)
+async def test_an_opted_out_persons_requests_are_never_stored_and_stall_nobody(telegram, running, db):
     person = telegram.person()
     async with running():
         await person.ask("/privacy optout")
@@ -141,43 +149,51 @@ async def test_an_update_that_crashes_the_bot_is_given_up_and_its_neighbours_are
     person = telegram.person()
     messages = [person.say(f"/feedback negative {text}") for text in ("before", "poison", "after")]
     for message in messages:
-        leave_letter(db, message, attempts=rules.MOST_ATTEMPTS - 1)
+        leave_in_inbox(db, message, attempts=rules.MAX_ATTEMPTS - 1)
     async with Process(config(), "run", program=("-c", POISONED)) as bot:
         assert await bot.ended() == 9
     async with running():  # Telegram, told nothing so far, delivers all three again.
         await person.ask("hello")
     assert taught(db, person.id) == [("before", "negative"), ("after", "negative")]
-    assert letters(db) == []
+    assert stored_updates(db) == []
 
 
 async def test_an_orderly_stop_counts_against_no_request(telegram, running, db):
     telegram.hang("sendMessage", times=inf)
     telegram.person().say("hello")
     async with running():
-        await eventually(lambda: letters(db))
-    assert query(db, "SELECT attempts, leased_until FROM inbox") == [(0, 0)]
+        await eventually(lambda: stored_updates(db))
+    assert query_inbox(db, "SELECT attempts, leased_until FROM inbox") == [(0, 0)]
 
 
 async def test_a_request_older_than_its_receipt_might_be_is_not_run(telegram, running, db, caplog):
     person = telegram.person()
-    leave_letter(db, person.say("/feedback negative stale"), age=rules.KEPT_SECONDS + 1)
+    leave_in_inbox(db, person.say("/feedback negative stale"), age=rules.KEPT_SECONDS + 1)
     telegram.take_updates()
     async with running():
         await person.ask("hello")
-    assert taught(db, person.id) == letters(db) == []
+    assert taught(db, person.id) == stored_updates(db) == []
     assert "given up" in caplog.text
 
 
-async def test_a_verdict_is_not_confirmed_before_a_bare_feedback_could_find_it(telegram, running, db, monkeypatch):
-    monkeypatch.setattr(polling, "HOLD_SECONDS", 600)
+async def test_a_verdict_stays_in_the_inbox_until_a_bare_feedback_could_find_it(telegram, running, db):
     async with running():
         with write_lock(db):
             message = telegram.person().say("the parcel")
             await message.answer()
-            polls = len(telegram.calls_to("getUpdates"))
-            await telegram.until(lambda: len(telegram.calls_to("getUpdates")) > polls + 3)
+            await telegram.confirmed()
+            await asyncio.sleep(0.5)
+            assert stored_updates(db) == [message.update]
+        await eventually(lambda: not stored_updates(db))
+        assert query(db, "SELECT text FROM submissions") == [("the parcel",)]
+
+
+async def test_an_update_is_not_confirmed_before_it_is_in_the_inbox(telegram, running, db):
+    async with running():
+        await telegram.person().ask("The first batch of a start is not begun until it is confirmed.")
+        with write_lock(f"{db}-inbox"):
+            message = telegram.person().say("the parcel")
+            await message.answer()
+            await asyncio.sleep(0.5)
             assert message.update in telegram.updates.pending
         await telegram.confirmed()
-        # A request still unfinished when it was saved is in the inbox, and a restart would judge it again.
-        [saved] = query(db, "SELECT (SELECT count(*) FROM submissions), (SELECT count(*) FROM inbox)")
-        assert any(saved)

@@ -31,7 +31,7 @@ async def test_metrics_count_outcomes_and_name_nobody(telegram, running, port):
     async with running(monitoring={"port": port}) as server:
         for text in ("marmalade", "more marmalade", "/feedback"):
             await person.ask(text)
-        await eventually(lambda: not server.intake.desk.in_hand)
+        await eventually(lambda: not server.inbox.scheduler.backlog.size)
         status, page = await get(port, "/metrics")
     samples = {(s.name, *s.labels.values()): s.value for f in text_string_to_metric_families(page) for s in f.samples}
     assert status == 200
@@ -47,7 +47,7 @@ async def test_health_fails_when_telegram_is_silent_or_the_database_unreadable(r
         assert (await get(port, "/health"))[0] == 200
         monkeypatch.setattr(polling, "_SILENCE_SECONDS", 0)
         assert await get(port, "/health") == (503, '{"database": true, "receiving": false}')
-        with server.plugin.runtime.core.database.write() as connection:
+        with server.plugin.runtime.store.database.write() as connection:
             connection.exec_driver_sql("DROP TABLE state")
         assert await get(port, "/health") == (503, '{"database": false, "receiving": false}')
 

@@ -1,11 +1,15 @@
 """The standalone bot at work: its menu, its order, its pace and its bounds."""
 
 import asyncio
+import time
 from itertools import count
 from math import inf
 
-from moodbayes.server import desk, pacing
-from tests.operations.harness import eventually, letters, taught, write_lock
+import pytest
+
+from moodbayes.chat.runtime import current_account
+from moodbayes.server import backlog, pacing
+from tests.operations.harness import eventually, stored_updates, taught, write_lock
 
 
 async def test_menus_are_set_for_each_language_and_audience(telegram, running):
@@ -38,7 +42,7 @@ async def test_a_backlog_is_handled_in_order(telegram, running, db):
     async with running():
         await last.answer()
     assert taught(db, person.id) == [(f"parcel {number}", "negative") for number in range(60)]
-    assert letters(db) == []
+    assert stored_updates(db) == []
     assert not telegram.updates.pending
 
 
@@ -73,31 +77,70 @@ async def test_an_unreadable_update_is_skipped(telegram, running, caplog):
     assert caplog.text.count("could not be read") == 1
 
 
-async def test_a_throttled_chat_stalls_no_other_and_its_backlog_is_bounded(telegram, running, monkeypatch):
-    monkeypatch.setattr(desk, "MOST_IN_CHAT", 150)
+async def test_a_throttled_person_stalls_no_other_and_their_backlog_is_bounded(telegram, running, monkeypatch):
+    monkeypatch.setattr(backlog, "MAX_UPDATES", 150)
     noisy, other = telegram.person(), telegram.person()
     async with running(telegram={"rate_limit": True}) as server:
         telegram.fail("sendMessage", retry_after=600, chat=noisy.chat, times=inf)
         for number in range(400):
             noisy.say(f"message {number}")
         await other.ask("anyone there?")
-        await eventually(lambda: server.intake.desk.in_hand == 150)
-        assert server.intake.desk.turned_away == 250
+        await eventually(lambda: server.inbox.scheduler.backlog.size == 150)
+        assert server.inbox.scheduler.backlog.refused == 250
 
 
-async def test_a_busy_database_stalls_no_verdict_and_unsaved_corrections_stay_unconfirmed(telegram, running, db):
+async def test_one_person_cannot_fill_the_inbox_through_many_chats(telegram, running, db, monkeypatch):
+    monkeypatch.setattr(backlog, "MAX_CHARACTERS", 50_000)
+    noisy = telegram.person()
+    async with running():
+        telegram.hang("sendMessage", times=inf)
+        for _ in range(60):
+            noisy.say("/sentiment " + "long " * 800, to=telegram.group(noisy))
+        await telegram.confirmed()
+        assert 5 < len(stored_updates(db)) < 15
+
+
+@pytest.mark.parametrize("flood", ["watched", "/help"])
+async def test_an_admins_command_gets_past_a_flood_in_the_group(telegram, running, db, monkeypatch, flood):
+    monkeypatch.setattr(backlog, "MAX_UPDATES", 20)
+    admin, member = telegram.person(), telegram.person()
+    group = telegram.group(admin, member)
+    async with running() as server:
+        await admin.ask("/settings mode watch", to=group)
+        stuck = telegram.hang("sendMessage")
+        member.say("/help", to=group)
+        for number in range(50):
+            member.say(f"{flood} {number}", to=group)
+        correction = admin.say("/feedback negative the parcel", to=group)
+        await telegram.confirmed()
+        stuck.end()
+        await telegram.until(lambda: any(sent.reply_to is correction for sent in group.sent))
+        assert server.inbox.scheduler.backlog.refused >= 30
+    assert taught(db, group.id) == [("the parcel", "negative")]
+
+
+async def test_a_correction_that_waits_for_the_database_stalls_no_verdict(telegram, running, db):
     teacher, other = telegram.person(), telegram.person()
     async with running():
         with write_lock(db):
-            for number in range(120):  # More than one poll can hold unconfirmed.
-                last = other.say(f"message {number}")
-            await last.answer()
             correction = teacher.say("/feedback negative the parcel")
-            await other.ask("still there?")
-            assert correction.update in telegram.updates.pending
+            for number in range(120):
+                await other.ask(f"message {number}", timeout=5)
+            assert correction.update in stored_updates(db)
             assert correction.answers == []
         assert "Learned" in (await correction.answer()).text
-        await telegram.confirmed()
+    offsets = [call.parameters["offset"] for call in telegram.calls_to("getUpdates") if call.parameters["offset"]]
+    assert len(set(offsets)) >= len(offsets) - 1  # The last is confirmed once more at the stop.
+
+
+async def test_a_throttled_person_who_has_opted_out_stalls_no_verdict(telegram, running):
+    person, other = telegram.person(), telegram.person()
+    async with running():
+        await person.ask("/privacy optout")
+        telegram.fail("sendMessage", retry_after=600, chat=person.chat, times=inf)
+        throttled = person.say("private words")
+        await telegram.until(lambda: throttled.update not in telegram.updates.pending, timeout=3)
+        await other.ask("anyone there?", timeout=3)
 
 
 async def test_the_pacer_holds_back_only_a_groups_sends():
@@ -116,19 +159,32 @@ async def test_the_pacer_holds_back_only_a_groups_sends():
         task.cancel()
 
 
-async def test_the_pacer_spreads_sends_over_all_chats():
-    pacer, done = pacing.Pacer(), []
-
+async def send_at_once(pacer, chats, done):
     async def send():
-        done.append(None)
+        done.append(time.monotonic())
 
-    sends = [
-        asyncio.create_task(pacer.process_request(send, (), {}, "sendMessage", {"chat_id": n}, None)) for n in range(45)
-    ]
-    await asyncio.sleep(0)
-    assert pacing.SENDS_A_SECOND <= len(done) < 45
-    await asyncio.gather(*sends)
-    assert len(done) == 45
+    await asyncio.gather(*(pacer.process_request(send, (), {}, "sendMessage", {"chat_id": n}, None) for n in chats))
+
+
+async def test_the_pacer_keeps_every_second_within_the_limit():
+    done = []
+    await send_at_once(pacing.Pacer(), range(70), done)
+    assert len(done) == 70
+    assert min(later - earlier for earlier, later in zip(done, done[pacing.SENDS_A_SECOND :], strict=False)) > 0.99
+
+
+async def test_one_person_cannot_use_up_the_pace():
+    pacer, theirs, others = pacing.Pacer(), [], []
+
+    async def flood():
+        current_account.set(7)
+        await send_at_once(pacer, range(100), theirs)
+
+    flooding = asyncio.create_task(flood())
+    await eventually(lambda: theirs)
+    await send_at_once(pacer, range(15), others)
+    assert (len(theirs), len(others)) == (pacing.PERSON_SENDS_A_SECOND, 15)
+    flooding.cancel()
 
 
 async def test_files_go_both_ways(telegram, running):

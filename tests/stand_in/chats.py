@@ -66,6 +66,9 @@ class Chat:
     def shows_bot(self, message):
         return True
 
+    def shows_reply_target(self, message):
+        return True
+
     def deliver(self, message, kind="message"):
         message.update = self.world.updates.add(kind, message.json()) if self.shows_bot(message) else None
         return message
@@ -163,6 +166,10 @@ class Group(Chat):
             message.update = self.world.updates.add("message", message.json())
         return message
 
+    def shows_reply_target(self, message):
+        """In a basic group, a reply comes without a message that privacy mode kept from the bot."""
+        return self.type == "supergroup" or message.author is None or message.update is not None
+
     def shows_bot(self, message):
         if self.bot_status in _ABSENT:
             return False
@@ -170,8 +177,9 @@ class Group(Chat):
             return True
         if message.reply_to and message.reply_to.author is None:
             return True
-        first = next(iter(message.content.get("entities") or message.content.get("caption_entities", [])), None)
-        if not first or (first["type"], first["offset"]) != ("bot_command", 0):
+        entities = message.content.get("entities") or message.content.get("caption_entities", [])
+        first = next((each for each in entities if (each["type"], each["offset"]) == ("bot_command", 0)), None)
+        if not first:
             return False
         _, _, addressee = message.text[: first["length"]].partition("@")
         if addressee:

@@ -71,6 +71,11 @@ class Message:
     def json(self, *, nested=False):
         body = {"message_id": self.id, "date": self.date, "chat": self.chat.json(), **self.content}
         parent = self.reply_to
+        if parent and (parent.chat, parent.thread_id) != (self.chat, self.thread_id):
+            if not nested:
+                body["external_reply"] = parent._as_external()
+                body.setdefault("quote", {"text": parent.text[:100], "position": 0})
+            parent = None
         if self.thread_id:
             body |= {"message_thread_id": self.thread_id, "is_topic_message": True}
             if parent is None and self.thread_id != self.id:
@@ -81,6 +86,10 @@ class Message:
             while root.reply_to:
                 root = root.reply_to
             body["message_thread_id"] = root.id
-        if parent and not parent.deleted and not nested:
+        if parent and not parent.deleted and not nested and self.chat.shows_reply_target(parent):
             body["reply_to_message"] = parent.json(nested=True)
         return body
+
+    def _as_external(self):
+        reply = {"origin": {"type": "user", "sender_user": self.content["from"], "date": self.date}}
+        return reply | {"chat": self.chat.json(), "message_id": self.id} if self.chat.type == "supergroup" else reply

@@ -35,7 +35,7 @@ async def get_updates(world, request):
     world.updates.allowed = request.get("allowed_updates", world.updates.allowed)
     world.updates.confirm(request.get("offset", 0))
     world.wake()
-    return await world.updates.fetch(request.get("limit", 100), request.get("timeout", 0))
+    return await world.updates.fetch(request.get("offset", 0), request.get("limit", 100), request.get("timeout", 0))
 
 
 @method
@@ -252,7 +252,9 @@ def get_chat_member(world, request):
 def get_chat_administrators(world, request):
     chat = _chat(world, request)
     require(chat.type != "private", "there are no administrators in the private chat")
-    return [chat.member_json(world.users[user_id]) for user_id, status in chat.statuses.items() if status in ADMINS]
+    hidden = set() if chat.bot_status == "administrator" else chat.anonymous
+    admins = [user_id for user_id, status in chat.statuses.items() if status in ADMINS and user_id not in hidden]
+    return [chat.member_json(world.users[user_id]) for user_id in admins]
 
 
 @method
@@ -269,4 +271,7 @@ def get_file(world, request):
     file_id = request.get("file_id")
     require(file_id in world.files, "invalid file_id")
     require(len(world.files[file_id]) <= 20 * rules.MEGABYTE, "file is too big")
+    if world.local_folder:
+        (path := world.local_folder / file_id).write_bytes(world.files[file_id])
+        return world.file_json(file_id) | {"file_path": str(path)}
     return world.file_json(file_id) | {"file_path": f"documents/{file_id}"}

@@ -41,14 +41,21 @@ class Sender:
     def _sign(self, chat):
         return self._signature
 
-    def send(self, content, *, to=None, reply_to=None, date=None):
-        """Send any Bot API fields `to` a chat or topic: by default where `reply_to` is, else the sender's chat."""
+    def send(self, content, *, to=None, reply_to=None, quote=None, in_thread=None, date=None):
+        """Send any Bot API fields `to` a chat or topic: by default where `reply_to` is, else the sender's chat.
+
+        A message written `in_thread` of another, such as a channel's post, looks to a bot just like a reply to it.
+        """
+        reply_to = reply_to or in_thread
         if isinstance(to, Topic):
             chat, thread_id = to.chat, to.id
-        elif reply_to:
+        elif reply_to and to in (None, reply_to.chat):
             chat, thread_id = reply_to.chat, reply_to.thread_id
         else:
             chat, thread_id = to or self.chat, None
+        if quote:
+            position = units(reply_to.text[: reply_to.text.index(quote)])
+            content = content | {"quote": {"text": quote, "position": position, "is_manual": True}}
         content = self._sign(chat) | content
         return chat.deliver(Message(chat, self, content, reply_to=reply_to, thread_id=thread_id, date=date))
 
@@ -63,6 +70,17 @@ class Sender:
         """A photo, video, animation, audio, voice or video_note."""
         media = self.world.store(b"media") | _MEDIA_FIELDS[kind]
         return self.send({kind: [media] if kind == "photo" else media} | _typed(caption, caption=True), **where)
+
+    def say_in_bold(self, text, **where):
+        content = _typed(text)
+        bold = {"type": "bold", "offset": 0, "length": units(content["text"])}
+        return self.send(content | {"entities": [bold, *content.get("entities", [])]}, **where)
+
+    def send_album(self, *captions, **where):
+        """A photo for each caption, which may be None."""
+        album = {"media_group_id": str(next(self.world.ids))}
+        photos = ({"photo": [self.world.store(b"media") | _SIZE]} | _typed(each, caption=True) for each in captions)
+        return [self.send(album | photo, **where) for photo in photos]
 
     def send_sticker(self, emoji=None, **where):
         sticker = self.world.store(b"sticker") | _MEDIA_FIELDS["sticker"]

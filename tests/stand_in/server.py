@@ -189,7 +189,9 @@ class Telegram(World):
         self.calls.append(call)
         refusal = await self._suffer_fault(call)
         data = self.files.get(call.parameters["file_id"]) if request.match_info["token"] == self.token else None
-        if refusal is None and data is None:
+        if self.self_hosted:
+            refusal = RefusalError(status=404)
+        elif refusal is None and data is None:
             refusal = RefusalError(status=404)
             self.rejections.append(call)
         call.status = refusal.status if refusal else 200

@@ -28,6 +28,8 @@ class World:
         self.inline_queries = {}
         self.commands = {}  # By (scope type, language code).
         self.webhook = None  # The parameters of setWebhook.
+        self.self_hosted = False  # Such a server never serves files.
+        self.local_folder = None  # Where one that runs with --local keeps them.
         self.rejections = []
         self._waiting = {}
 

@@ -1,18 +1,18 @@
 """Each class's best word pairs, found from stored counts as nltk finds them from that class's texts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from moodbayes.classifier.choice import ScoreName
-from moodbayes.classifier.counts import Counts
-from moodbayes.classifier.features import name_ids
-from moodbayes.classifier.labels import LABELS, Ints
-from moodbayes.classifier.segment import Segment
+from moodbayes.classifier.arrays import Ints
+from moodbayes.classifier.classic.options import ScoreName
+from moodbayes.classifier.hashing import word_ids
 from moodbayes.classifier.table import Table
+from moodbayes.classifier.vocabulary import Vocabulary
+from moodbayes.classifier.words import WordCounts
 
 # Array arithmetic only draws up a shortlist, wide enough that its rounding cannot leave out a pair of nltk's.
 _SHORTLIST_MARGIN = 1 - 1e-9
@@ -20,29 +20,30 @@ _SHORTLIST_MARGIN = 1 - 1e-9
 
 # A correction ranks the old counts and the new, and the next verdict needs the new again.
 @lru_cache(maxsize=4)
-def with_collocations(counts: Counts, score: ScoreName, number: int, keep_words: bool) -> Counts:
-    """Of the terms in `counts`, the `number` best pairs of each class, and every token if `keep_words`."""
-    if not counts.segments:
-        return counts
-    terms = _Terms(counts)
-    kept = ~terms.is_pair & keep_words
-    for label in range(len(LABELS)):
-        kept[terms.best_pairs(label, score, number)] = True
-    rows = np.flatnonzero(kept)
-    return Counts(Segment(terms=Table(terms.table.ids[rows], terms.table.counts[rows]), names=terms.names(rows)))
+def with_collocations(words: Vocabulary, score: ScoreName, number: int, keep_singles: bool) -> Vocabulary:
+    """Of the entries in `words`, the `number` best pairs of each class, and every token if `keep_singles`."""
+    if not words.parts:
+        return words
+    entries = _Entries(words)
+    kept = ~entries.is_pair & keep_singles
+    for label in range(words.width):
+        kept[entries.best_pairs(label, score, number)] = True
+    ids = entries.table.ids[kept]
+    table = Table(ids, np.hstack((entries.table.counts[kept], words.texts.lookup(ids))))
+    return Vocabulary(words.width).plus(WordCounts(table, entries.names[kept]))
 
 
 class _Spelling(NamedTuple):
-    """The names of a segment's terms, taken apart."""
+    """The names of one part of a vocabulary, taken apart."""
 
     word_ids: Ints
     """The words that occur in pairs."""
     halves: Ints
-    """For each term, its first and second word as places in `word_ids`; -1 twice for a single token."""
+    """For each entry, its first and second word as places in `word_ids`; -1 twice for a single token."""
     space_ids: Ints
 
     @classmethod
-    def of(cls, names: Sequence[str]) -> "_Spelling":
+    def of(cls, names: Iterable[str]) -> "_Spelling":
         words: dict[str, int] = {}
         halves: list[int] = []
         for name in names:
@@ -50,52 +51,42 @@ class _Spelling(NamedTuple):
             halves += (
                 (words.setdefault(first, len(words)), words.setdefault(second, len(words))) if second else (-1, -1)
             )
-        return cls(name_ids(words), np.array(halves, np.int64).reshape(-1, 2), name_ids(filter(str.isspace, names)))
+        return cls(word_ids(words), np.array(halves, np.int64).reshape(-1, 2), word_ids(filter(str.isspace, names)))
 
 
-# Taking names apart is the slow step. A correction leaves the segments below it alone, so each is done once.
-_top_spellings: WeakKeyDictionary[Counts, _Spelling] = WeakKeyDictionary()
+# Taking names apart is the slow step. A correction leaves the parts below it alone, so each is done once.
+_top_spellings: WeakKeyDictionary[Vocabulary, _Spelling] = WeakKeyDictionary()
 
 
-def _spellings(counts: Counts) -> list[_Spelling]:
-    """One for each of `counts.segments`."""
-    spellings = []
-    layer: Counts | None = counts
-    while layer and layer.segments:
-        if layer not in _top_spellings:
-            _top_spellings[layer] = _Spelling.of(layer.segments[-1].names)
-        spellings.append(_top_spellings[layer])
-        layer = layer.below
-    return spellings[::-1]
+def _spellings(words: Vocabulary) -> list[_Spelling]:
+    """One for each of `words.parts`."""
+    if words.below is None:
+        return []
+    if words not in _top_spellings:
+        _top_spellings[words] = _Spelling.of(words.top.names)
+    return [*_spellings(words.below), _top_spellings[words]]
 
 
-class _Terms:
-    """All the terms of some counts in one table, each pair beside the counts of its two words."""
+class _Entries:
+    """All the tokens and pairs of a vocabulary in one table, each pair beside the counts of its two words."""
 
-    def __init__(self, counts: Counts) -> None:
-        self._segments = counts.segments
-        self.table = Table.merge(counts.terms.tables)
-        spellings = _spellings(counts)
+    def __init__(self, words: Vocabulary) -> None:
+        self.table = words.occurrences.merged()
+        spellings = _spellings(words)
 
-        # Where each term is spelled, with the segments laid end to end.
-        every_id = np.concatenate([segment.terms.ids for segment in self._segments])
+        # Where each entry is spelled, with the parts laid end to end.
+        every_id = np.concatenate([part.table.ids for part in words.parts])
         order = every_id.argsort(kind="stable")
-        self._sources = order[every_id[order].searchsorted(self.table.ids)]
-        self._starts = np.cumsum([0, *(len(segment.terms) for segment in self._segments)])
+        sources = order[every_id[order].searchsorted(self.table.ids)]
+        self.names = np.concatenate([part.names for part in words.parts])[sources]
 
         offsets = np.cumsum([0, *(len(spelling.word_ids) for spelling in spellings[:-1])])
         halves = [np.where(s.halves < 0, -1, s.halves + offset) for s, offset in zip(spellings, offsets, strict=True)]
-        self._halves = np.concatenate(halves).take(self._sources, axis=0)
+        self._halves = np.concatenate(halves).take(sources, axis=0)
         self.is_pair = self._halves[:, 0] >= 0
         self._word_counts = self.table.lookup(np.concatenate([spelling.word_ids for spelling in spellings]))
         spaces = self.table.lookup(np.unique(np.concatenate([spelling.space_ids for spelling in spellings])))
         self._words_in_class = self.table.counts[~self.is_pair].sum(axis=0) - spaces.sum(axis=0)
-
-    def names(self, rows: Ints) -> list[str]:
-        sources = self._sources[rows]
-        parts = self._starts.searchsorted(sources, side="right") - 1
-        places = sources - self._starts[parts]
-        return [self._segments[part].names[place] for part, place in zip(parts.tolist(), places.tolist(), strict=True)]
 
     def best_pairs(self, label: int, score: ScoreName, number: int) -> Ints:
         """The rows of what `BigramCollocationFinder.from_documents(texts of the class).nbest` returns."""
@@ -115,6 +106,6 @@ class _Terms:
         short = np.flatnonzero(rough >= np.partition(rough, -number)[-number] * _SHORTLIST_MARGIN)
 
         # The finder's order: by score, then by the two words.
-        marginals = zip(together[short].tolist(), apart.T[short].tolist(), self.names(rows[short]), strict=True)
+        marginals = zip(together[short].tolist(), apart.T[short].tolist(), self.names[rows[short]], strict=True)
         keys = [(-measure(both, each, total), name.split(" ")) for both, each, name in marginals]
         return rows[short[sorted(range(len(keys)), key=keys.__getitem__)[:number]]]

@@ -1,52 +1,64 @@
 """Multinomial Naive Bayes with add-one smoothing."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 from numpy.typing import NDArray
 
-from moodbayes.classifier.classic.tokens import WORDLESS
-from moodbayes.classifier.counts import Stack
-from moodbayes.classifier.features import Features
-from moodbayes.classifier.labels import LABELS, Floats, Ints
+from moodbayes.classifier.arrays import Floats, Ints
+from moodbayes.classifier.certainty import NEAR_TIE
+from moodbayes.classifier.classic.tokens import WordFeatures
 from moodbayes.classifier.recipe import Scores
+from moodbayes.classifier.table import Table, TableSum
 
-# A verdict is a near tie when its probability leads the next by less than this: 60% against 40%.
-NEAR_TIE = 0.2
 # A tie on paper must not be decided by the order in which its logarithms were added.
 _TIE_GAP = 1e-10
 
 
-class Multinomial:
-    """Scores with the features that have a count in `vocabulary`, and skips all others."""
+class Likelihoods(NamedTuple):
+    """The counts of the words that classify, their sum in each class, and how many words that is."""
 
-    def __init__(self, vocabulary: Stack, examples: Ints) -> None:
-        self._vocabulary = vocabulary
+    counts: TableSum
+    totals: Ints
+    size: int
+
+    @classmethod
+    def selecting(cls, ids: Ints, counts: TableSum) -> Self:
+        table = Table.summing(ids, counts.lookup(ids))
+        return cls(TableSum([table], table.width), table.counts.sum(axis=0), len(table))
+
+
+class Multinomial:
+    """Scores with the words that have a count in `likelihoods`, and skips all others."""
+
+    def __init__(self, likelihoods: Likelihoods, examples: Ints) -> None:
+        self._counts = likelihoods.counts
         self._examples = examples
         self._taught = examples > 0
-        self._denominators = np.maximum(vocabulary.totals.sum(axis=0) + vocabulary.sizes.sum(), 1)
+        self._denominators = np.maximum(likelihoods.totals + likelihoods.size, 1)
 
-    def score(self, features: Features) -> Scores:
+    def score(self, words: WordFeatures) -> Scores:
+        features, width = words.matrix, len(self._examples)
         if not self._taught.any():
-            return Scores(np.full((features.size, len(LABELS)), 1 / len(LABELS)), np.ones(features.size, np.bool))
-        counts = self._vocabulary.lookup(features.ids)
-        log_priors = np.log(
-            self._examples / self._examples.sum(), out=np.full(len(LABELS), -np.inf), where=self._taught
-        )
+            return Scores(np.full((features.size, width), 1 / width), np.ones(features.size, np.bool))
+        counts = self._counts.lookup(features.ids)
+        log_priors = np.log(self._examples / self._examples.sum(), out=np.full(width, -np.inf), where=self._taught)
         log_scores = features.sum_by_text(self._log_likelihoods(counts)) + log_priors
         gaps = log_scores.max(axis=1, keepdims=True) - log_scores
         probabilities = np.where(gaps < _TIE_GAP, 1.0, np.exp(-gaps))
         probabilities /= probabilities.sum(axis=1, keepdims=True)
 
-        known_words = counts.any(axis=1) & (features.ids < WORDLESS)
+        known_words = counts.any(axis=1) & words.is_word
         no_known_word = np.bincount(features.rows, known_words[features.columns], features.size) == 0
         second, first = np.sort(probabilities)[:, -2:].T
         return Scores(probabilities, no_known_word | (first - second < NEAR_TIE) | (self._taught.sum() < 2))
 
-    def contributions(self, ids: Ints, base: Stack) -> tuple[Floats, Floats]:
+    def contributions(self, ids: Ints, base: TableSum) -> tuple[Floats, Floats]:
         """What each feature adds with the counts of `base` alone, and what the rest of its counts add to that.
 
         Both are relative to the mean of the classes that have examples. The other classes get 0.
         """
-        counts = self._vocabulary.lookup(ids)
+        counts = self._counts.lookup(ids)
         whole = self._log_likelihoods(counts)
         from_base = self._log_likelihoods(base.lookup(ids) * counts.any(axis=1, keepdims=True))
         return self._centred(from_base), self._centred(whole - from_base)

@@ -1,50 +1,64 @@
 """What the classic recipes share: jieba's tokens, a weight of 1 and plain multinomial scoring."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 
 import numpy as np
 
-from moodbayes.classifier.classic.multinomial import Multinomial
-from moodbayes.classifier.classic.tokens import Cutter, Tokens, cut, feature_ids, has_word, named_features, pair_names
-from moodbayes.classifier.counts import Counts, Stack
-from moodbayes.classifier.features import Features
-from moodbayes.classifier.labels import LABELS, Ints
-from moodbayes.classifier.recipe import Evidence, Layers, Progress, Scores, Weighed
+from moodbayes.classifier.arrays import Ints
+from moodbayes.classifier.classic.multinomial import Likelihoods, Multinomial
+from moodbayes.classifier.classic.tokens import Cutter, Tokens, WordFeatures, cut, has_word, pair_names, word_features
+from moodbayes.classifier.hashing import word_ids
+from moodbayes.classifier.labels import Labels
+from moodbayes.classifier.layers import Destination, Layers
+from moodbayes.classifier.recipe import Evidence, Scores, Weighed
+from moodbayes.classifier.table import Table, TableSum
+from moodbayes.classifier.versions import tokenizer_version
+from moodbayes.classifier.vocabulary import Vocabulary
 
 
 class Classic(ABC):
     version = 1
+    scores_with_words = True
+    repeats_words = True
     pins_imports = False
 
-    def __init__(self, *, words: bool, pairs: bool, repeats: bool, cutter: Cutter = cut) -> None:
-        """`words` and `pairs` say which features it scores with, and `repeats` whether one counts twice in a text."""
-        self.words = words
+    def __init__(self, labels: Labels, *, singles: bool, pairs: bool, repeats: bool, cutter: Cutter = cut) -> None:
+        """It scores with `singles` (tokens), `pairs` or both. With `repeats`, one can count twice in a text."""
+        self.labels = labels
+        self.singles = singles
         self.pairs = pairs
         self.repeats = repeats
         self.cut = cutter
 
+    @property
+    def tokenizer(self) -> str:
+        return tokenizer_version("jieba")
+
     @abstractmethod
-    def vocabulary(self, counts: Counts) -> Stack:
-        """The counts of the features that classify."""
+    def likelihoods(self, words: Vocabulary) -> Likelihoods:
+        """The counts of the words that classify."""
+
+    def scored_counts(self, words: Vocabulary) -> TableSum:
+        return words.occurrences if self.repeats else words.texts
 
     def feature_names(self, tokens: Tokens) -> list[str]:
-        return [*(tokens if self.words else ()), *(pair_names(tokens) if self.pairs else ())]
+        return [*(tokens if self.singles else ()), *(pair_names(tokens) if self.pairs else ())]
 
-    def features(self, texts: Sequence[str]) -> Features:
-        return named_features([self.feature_names(tokens) for tokens in self.cut(texts)], repeats=self.repeats)
+    def features(self, texts: Sequence[str]) -> WordFeatures:
+        return word_features([self.feature_names(tokens) for tokens in self.cut(texts)], repeats=self.repeats)
 
-    def terms(self, texts: Sequence[str]) -> list[list[str]]:
-        # Words are counted even where only pairs classify, because a pair is judged against its words' counts.
+    def words(self, texts: Sequence[str]) -> list[list[str]]:
+        # Tokens are counted even where only pairs classify, because a pair is judged against its tokens' counts.
         return [[*tokens, *(pair_names(tokens) if self.pairs else ())] for tokens in self.cut(texts)]
 
-    def weigh(
-        self, texts: Sequence[str], classes: Ints, layers: Layers, *, into_chat: bool, progress: Progress
-    ) -> Weighed:
-        progress(len(texts))
-        return Weighed(np.ones(len(texts), np.int64))
+    def weigh(self, texts: Sequence[str], classes: Ints, layers: Layers, destination: Destination) -> Iterator[Weighed]:
+        yield Weighed(np.arange(len(texts)), np.ones(len(texts), np.int64), Table.empty(len(self.labels)))
+
+    def count_features(self, texts: Sequence[str], classes: Ints, weights: Ints) -> Table:
+        return Table.empty(len(self.labels))
 
     def scorer(self, layers: Layers) -> "ClassicScorer":
         return ClassicScorer(self, layers)
@@ -64,9 +78,10 @@ class ClassicScorer:
     def _evidence(self, text: str) -> list[Evidence]:
         """A pair's contribution is shared between its words. A feature that counts once does so where it first is."""
         [tokens] = self._recipe.cut([text])
-        names = self._recipe.feature_names(tokens)
-        parts = np.stack(self._bayes.contributions(feature_ids(names), self._layers.base.features), axis=1)
-        by_word = {place: np.zeros((2, len(LABELS))) for place, token in enumerate(tokens) if has_word(token)}
+        names, shared = self._recipe.feature_names(tokens), self._recipe.scored_counts(self._layers.shared_words)
+        parts = np.stack(self._bayes.contributions(word_ids(names), shared), axis=1)
+        shape = 2, len(self._recipe.labels)
+        by_word = {place: np.zeros(shape) for place, token in enumerate(tokens) if has_word(token)}
         counted: set[str] = set()
         for name, places, part in zip(names, self._token_places(tokens), parts, strict=True):
             if self._recipe.repeats or name not in counted:
@@ -81,8 +96,8 @@ class ClassicScorer:
         """Which tokens each of `feature_names` is made of."""
         singles = [(place,) for place in range(len(tokens))]
         pairs = pairwise(place for place, token in enumerate(tokens) if not token.isspace())
-        return [*(singles if self._recipe.words else ()), *(pairs if self._recipe.pairs else ())]
+        return [*(singles if self._recipe.singles else ()), *(pairs if self._recipe.pairs else ())]
 
     @cached_property
     def _bayes(self) -> Multinomial:
-        return Multinomial(self._recipe.vocabulary(self._layers.whole), self._layers.whole.examples)
+        return Multinomial(self._recipe.likelihoods(self._layers.words), self._layers.examples)

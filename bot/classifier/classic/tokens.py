@@ -1,21 +1,30 @@
-"""jieba's tokens, and the names and ids of the features made from them."""
+"""jieba's tokens, and the features made from them."""
 
+import re
 import unicodedata
 import warnings
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from itertools import chain, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from moodbayes.classifier.features import HASH_BITS, Features, name_ids
-from moodbayes.classifier.labels import Ints
+from moodbayes.classifier.arrays import Bools
+from moodbayes.classifier.features import Features
+from moodbayes.classifier.hashing import word_ids
+from moodbayes.classifier.words import MAX_WORD_LENGTH
 
 Tokens = Sequence[str]
 Cutter = Callable[[Sequence[str]], Sequence[Tokens]]
 
-# Features with no word in them count like any other, but a verdict that rests on them alone is unsure.
-WORDLESS = 1 << HASH_BITS
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+class WordFeatures(NamedTuple):
+    matrix: Features
+    is_word: Bools
+    """For each feature. Punctuation counts like any other, but a verdict that rests on it alone is unsure."""
 
 
 def cut(texts: Sequence[str]) -> Sequence[Tokens]:
@@ -24,7 +33,7 @@ def cut(texts: Sequence[str]) -> Sequence[Tokens]:
     >>> cut([" 售后很差, sorry "])
     [('售后', '很差', ',', ' ', 'sorry')]
     """
-    return _cut_batch(tuple(texts))
+    return [_bounded(_jieba_cut()(_UNSTORABLE.sub("\ufffd", text.strip()))) for text in texts]
 
 
 def pair_names(tokens: Tokens) -> list[str]:
@@ -42,22 +51,19 @@ def has_word(name: str) -> bool:
     return any(character.isalnum() or unicodedata.category(character) == "So" for character in name)
 
 
-def feature_ids(names: Sequence[str]) -> Ints:
-    return np.where(np.fromiter(map(has_word, names), np.bool, len(names)), 0, WORDLESS) | name_ids(names)
+def word_features(names_by_text: Sequence[Sequence[str]], *, repeats: bool) -> WordFeatures:
+    counted = names_by_text if repeats else [list(dict.fromkeys(names)) for names in names_by_text]
+    columns: dict[str, int] = {}
+    occurrences = np.array([columns.setdefault(name, len(columns)) for name in chain.from_iterable(counted)], np.int64)
+    rows = np.arange(len(counted)).repeat(list(map(len, counted)))
+    matrix = Features(word_ids(columns), occurrences, rows, len(counted))
+    return WordFeatures(matrix, np.fromiter(map(has_word, columns), np.bool, len(columns)))
 
 
-def named_features(names_by_text: Sequence[Sequence[str]], *, repeats: bool) -> Features:
-    names = list(chain.from_iterable(names_by_text))
-    distinct = list(set(names))
-    ids = dict(zip(distinct, feature_ids(distinct).tolist(), strict=True))
-    rows = np.arange(len(names_by_text)).repeat(list(map(len, names_by_text)))
-    return Features.collect(rows, np.fromiter(map(ids.get, names), np.int64), len(names_by_text), repeats=repeats)
-
-
-# Counting asks for a batch's features and then for its terms, and cutting is most of the cost of each.
-@lru_cache(maxsize=2)
-def _cut_batch(texts: tuple[str, ...]) -> Sequence[Tokens]:
-    return [tuple(_jieba_cut()(text.strip().replace("\0", "\ufffd"))) for text in texts]
+def _bounded(tokens: Tokens) -> Tokens:
+    if max(map(len, tokens), default=0) <= MAX_WORD_LENGTH:
+        return tuple(tokens)
+    return tuple(token[at : at + MAX_WORD_LENGTH] for token in tokens for at in range(0, len(token), MAX_WORD_LENGTH))
 
 
 @cache

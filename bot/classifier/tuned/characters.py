@@ -8,7 +8,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from moodbayes.classifier.labels import Ints
+from moodbayes.classifier.arrays import Ints
 
 # Kinds of character. Those from DIGIT on run together into words, and any other is a token by itself.
 BLANK, EDGE, MARK, EMOJI, HAN, SYLLABLE, DIGIT, LATIN, LETTER = range(9)

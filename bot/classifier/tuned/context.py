@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from moodbayes.classifier.labels import Ints
+from moodbayes.classifier.arrays import Ints
 from moodbayes.classifier.tuned.lexicon import CONCESSION, CONTRAST, DENIAL, NEGATOR, ROLES
 
 NEGATED = 1

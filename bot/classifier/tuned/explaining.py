@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from moodbayes.classifier.labels import LABELS, Floats, Ints
+from moodbayes.classifier.arrays import Floats, Ints
 from moodbayes.classifier.recipe import Evidence
+from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.classifier.tuned.characters import TEXT_OFFSET, spell
 from moodbayes.classifier.tuned.extraction import Extraction
 from moodbayes.classifier.tuned.families import FAMILIES
 from moodbayes.classifier.tuned.likelihood import text_scales
 from moodbayes.classifier.tuned.words import word_spans
 
-_CLASSES = len(LABELS)
+_CLASSES = len(SENTIMENTS)
 # Takes from each class of each layer that layer's mean, which changes no verdict.
 _CENTRE = np.kron(np.eye(2), np.eye(_CLASSES) - 1 / _CLASSES)
 # A row for the token itself, the one before and the one before that: its share of each family's feature.

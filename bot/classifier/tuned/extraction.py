@@ -1,29 +1,40 @@
-"""Turns folded texts into feature ids, with a fixed number of array operations however many texts there are."""
+"""Turns folded texts into feature ids, with a fixed number of array operations however many texts there are.
+
+Each token can give one feature of each family, and each text gives six summaries. `describe` shows them in words:
+
+>>> from moodbayes.classifier.tuned.describing import describe
+>>> describe("Not good")  # doctest: +NORMALIZE_WHITESPACE
+['not', '| not', 'stem not', 'good (negated)', 'not good', '| not good', 'stem good (negated)',
+ 'valence +10 (negated)', 'good |', 'not good |']
+
+Chinese is read by the character, and its pairs and triples stand in for words. What comes before "but" is conceded:
+
+>>> describe("贵但好")  # doctest: +NORMALIZE_WHITESPACE
+['贵 (conceded)', '| 贵', 'ending 贵 (conceded)', 'valence -3 (conceded)', '但 (conceded)', '贵 但', '| 贵 但',
+ 'ending 但 (conceded)', '好', '但 好', '贵 但 好', 'ending 好', 'valence +5', '好 |', '但 好 |']
+"""
 
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from moodbayes.classifier.arrays import Bools, Floats, Ints
 from moodbayes.classifier.features import HASH_BITS, ROW_BITS, Features
-from moodbayes.classifier.labels import Floats, Ints
-from moodbayes.classifier.tuned.characters import HAN
-from moodbayes.classifier.tuned.context import NEGATED, read_context
-from moodbayes.classifier.tuned.families import SITUATIONS, tag_table
-from moodbayes.classifier.tuned.lexicon import QUESTION, shipped_lexicon
-from moodbayes.classifier.tuned.summaries import summarise
+from moodbayes.classifier.tuned.characters import BLANK, HAN
+from moodbayes.classifier.tuned.context import read_context
+from moodbayes.classifier.tuned.families import NO_FEATURE, Situation, tags_for
+from moodbayes.classifier.tuned.lexicon import shipped_lexicon
+from moodbayes.classifier.tuned.summaries import summarise, token_traits
 from moodbayes.classifier.tuned.tokens import Hashes, Tokens, tokenize
 
 ENDING_TOKENS = 8
 STRONG_VALENCE = 4
-VALENCE_FACTORS = np.array([1, -0.625, 0.25, -0.625 * 0.25])
-"""For a word that is plain, negated, conceded, or both. They are exact in binary, so their sums are too."""
 
-_CONTEXTS = np.array(len(VALENCE_FACTORS))
-_STRIDES = np.cumprod((1, *SITUATIONS[:0:-1]))[::-1]
-_BY_KIND_BEFORE, _BY_KIND, _BY_STRENGTH, _BY_CHINESE, _BY_EARLY, _ = map(np.array, _STRIDES)
-_TO_ID, _ROW_BITS = np.array(64 - HASH_BITS, np.uint64), np.array(ROW_BITS)
+# Arrays, because numpy takes longer to convert a Python number than to work on a short text.
+_HASH_SHIFT, _ROW_BITS = np.array(64 - HASH_BITS, np.uint64), np.array(ROW_BITS)
 _HAN, _ZERO = np.array(HAN), np.array(0)
+_NO_KIND, _NONE_EARLY = np.array([BLANK]), np.zeros(ENDING_TOKENS, np.bool)
 
 
 class Extraction(NamedTuple):
@@ -37,44 +48,56 @@ class Extraction(NamedTuple):
 
     def features(self) -> Features:
         size = self.summary_ids.shape[1]
-        keys = self.token_ids << _ROW_BITS
-        keys |= self.tokens.rows
-        summaries = self.summary_ids << _ROW_BITS | np.arange(size)
-        return Features.from_keys(np.concatenate((keys[keys >= _ZERO], summaries.ravel())), size)
+        token_keys = self.token_ids << _ROW_BITS | self.tokens.rows
+        summary_keys = self.summary_ids << _ROW_BITS | np.arange(size)
+        return Features.from_keys(np.concatenate((token_keys[token_keys >= _ZERO], summary_keys.ravel())), size)
 
 
 def extract(codes: Ints) -> Extraction:
-    tokens = tokenize(codes)
-    kinds, rows = tokens.kinds, tokens.rows
-    lexicon = shipped_lexicon()
+    tokens, lexicon = tokenize(codes), shipped_lexicon()
     meanings = lexicon.find(tokens)
     context = read_context(lexicon.roles[meanings])
-    chinese = np.logical_or.reduceat(kinds == _HAN, tokens.edges)
-    all_traits, strengths, valence_hashes = _meaning_tables()
+    is_chinese = np.logical_or.reduceat(tokens.kinds == _HAN, tokens.edges)
+    token_ids = _token_ids(tokens, meanings, _situation(tokens, meanings, context, is_chinese))
+    # The last edge starts no text, so it is left out of the summaries.
+    traits = token_traits(meanings[:-1], context[:-1])
+    return Extraction(tokens, token_ids, summarise(traits, tokens.edges[:-1], is_chinese[:-1]), traits[0])
 
-    situations = kinds * _BY_KIND + strengths[meanings] + (chinese * _BY_CHINESE)[rows] + context
-    later, early = situations[1:], situations[:-ENDING_TOKENS]
-    later += kinds[:-1] * _BY_KIND_BEFORE
-    early += (rows[ENDING_TOKENS:] == rows[:-ENDING_TOKENS]) * _BY_EARLY
-    hashes = np.concatenate((tokens.grams, tokens.stems[None], valence_hashes[meanings][None]))
-    hashes >>= _TO_ID
-    token_ids = hashes.view(np.int64)
-    token_ids ^= tag_table().take(situations, axis=1)
-    # The first edge ends no text, and the last starts none.
-    token_ids[:, 0] = -1
-    traits = all_traits.take((meanings * _CONTEXTS + context)[:-1], axis=0).T
-    return Extraction(tokens, token_ids, summarise(traits, tokens.edges[:-1], chinese[:-1]), traits[0])
+
+def _situation(tokens: Tokens, meanings: Ints, context: Ints, is_chinese: Bools) -> Situation:
+    """All that decides which features each token gives."""
+    return Situation(
+        kind_before=np.concatenate((_NO_KIND, tokens.kinds[:-1])),
+        kind=tokens.kinds,
+        strength=_valence_strengths()[meanings],
+        in_chinese_text=is_chinese[tokens.rows],
+        is_early=_is_early(tokens.rows),
+        context=context,
+    )
+
+
+def _is_early(rows: Ints) -> Bools:
+    """Which tokens come before the ending of their text."""
+    goes_on = rows[ENDING_TOKENS:] == rows[:-ENDING_TOKENS]
+    return np.concatenate((goes_on, _NONE_EARLY))[: len(rows)]
+
+
+def _token_ids(tokens: Tokens, meanings: Ints, situation: Situation) -> Ints:
+    """Each family's hash, combined with its tag for the token's situation."""
+    hashes = np.concatenate((tokens.grams, tokens.stems[None], _valence_hashes()[meanings][None]))
+    ids: Ints = (hashes >> _HASH_SHIFT).view(np.int64) ^ tags_for(situation)
+    ids[:, 0] = NO_FEATURE  # The first edge ends no text.
+    return ids
 
 
 @cache
-def _meaning_tables() -> tuple[Floats, Ints, Hashes]:
-    """Each of the lexicon's meanings: its traits in each context, and the strength and hash of its valence."""
-    lexicon = shipped_lexicon()
-    valences = np.outer(lexicon.valences, VALENCE_FACTORS)
-    # "Stable" is a plain fact, but "not stable" is a complaint.
-    negated = np.arange(len(VALENCE_FACTORS)) & NEGATED
-    feelings = np.where(negated, np.maximum(lexicon.feelings, lexicon.valences)[:, None], lexicon.feelings[:, None])
-    traits = np.broadcast_arrays(valences, -valences, feelings, (lexicon.roles == QUESTION)[:, None], 1)
-    strengths = np.digitize(abs(lexicon.valences), (1, STRONG_VALENCE)) * _BY_STRENGTH
-    hashes = lexicon.valences.astype(np.uint64) * np.uint64(0xBF58476D1CE4E5B9)
-    return np.stack(traits, axis=-1).reshape(valences.size, -1), strengths, hashes
+def _valence_strengths() -> Ints:
+    """For each of the lexicon's meanings: none, weak or strong."""
+    strengths: Ints = np.digitize(abs(shipped_lexicon().valences), (1, STRONG_VALENCE))
+    return strengths
+
+
+@cache
+def _valence_hashes() -> Hashes:
+    hashes: Hashes = shipped_lexicon().valences.astype(np.uint64) * np.uint64(0xBF58476D1CE4E5B9)
+    return hashes

@@ -7,18 +7,31 @@ names its group, or makes it negative where the token gives no such feature.
 from enum import IntEnum
 from functools import cache
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
+from moodbayes.classifier.arrays import Bools, Ints
 from moodbayes.classifier.features import name_ids
-from moodbayes.classifier.labels import Ints
 from moodbayes.classifier.tuned.characters import EDGE, EMOJI, HAN, KINDS, LATIN, LETTER, MARK, SYLLABLE
 
 FAMILIES = ("token", "pair", "triple", "stem", "valence")
 NO_VALENCE, WEAK, STRONG = range(3)
-SITUATIONS = (KINDS, KINDS, 3, 2, 2, 4)
-"""How many values each argument of `_tags` takes."""
 NO_FEATURE = -1
+
+
+class Situation(NamedTuple):
+    """For each token, the arguments of `_tags`."""
+
+    kind_before: Ints
+    kind: Ints
+    strength: Ints
+    in_chinese_text: Bools
+    is_early: Bools
+    context: Ints
+
+
+_VALUES_OF_EACH = (KINDS, KINDS, 3, 2, 2, 4)
 
 
 class Group(IntEnum):
@@ -35,10 +48,14 @@ class Group(IntEnum):
     CHINESE_GENERAL = 7
 
 
+def tags_for(situation: Situation) -> Ints:
+    """A row for each family and a column for each token."""
+    return _tag_table().take(np.ravel_multi_index(situation, _VALUES_OF_EACH), axis=1)
+
+
 @cache
-def tag_table() -> Ints:
-    """A row for each family and a column for each situation."""
-    return np.array([_tags(*situation) for situation in product(*map(range, SITUATIONS))], np.int64).T.copy()
+def _tag_table() -> Ints:
+    return np.array([_tags(*situation) for situation in product(*map(range, _VALUES_OF_EACH))], np.int64).T.copy()
 
 
 @cache

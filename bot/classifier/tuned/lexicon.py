@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from moodbayes.classifier.labels import Ints
+from moodbayes.classifier.arrays import Bools, Ints
 from moodbayes.classifier.tuned.characters import data_file, fold
 from moodbayes.classifier.tuned.tokens import LONGEST_GRAM, Hashes, Tokens, tokenize
 
@@ -16,13 +16,14 @@ PLAIN, QUESTION, NEGATOR, CONCESSION, STOP, DENIAL, CONTRAST, TEXT_EDGE = range(
 SLOT_BITS = 21
 MOST_PHRASES = np.iinfo(np.uint16).max - 1
 _TO_SLOT = np.array(64 - SLOT_BITS, np.uint64)
+_PADDING = np.zeros(4, np.int64)
 
 
 class Lexicon:
     """Phrases of up to three tokens, in a table with one slot for each hash.
 
     Many phrases share one meaning: a role, a valence (how far it leans to positive) and a feeling (how far it leans
-    from neutral). Meaning 0 is that of a stranger, 1 that of an edge, and the given ones follow.
+    from neutral). Meaning 0 is that of an unknown word, 1 that of an edge, and the given ones follow.
     """
 
     def __init__(self, phrases: Sequence[str], meanings: Ints, roles_valences_feelings: Ints) -> None:
@@ -40,17 +41,24 @@ class Lexicon:
 
     def find(self, tokens: Tokens) -> Ints:
         """The meaning of the phrase that ends at each token. Of two that overlap, the later wins."""
-        found = self._slots[slots_of(tokens.grams)].astype(np.int64)
-        found *= (self._keys[found] == tokens.grams).astype(np.int64)
-        padded = np.zeros(len(tokens.rows) + 4, np.int64)
-        longest = np.maximum(np.maximum(found[0], found[1]), found[2], out=padded[:-4])
-
-        pairs, triples = padded >= self._first_pair, padded >= self._first_triple
-        covered = pairs[1:-1] | triples[2:]
-        # A phrase that is itself covered covers nothing: 但是非常 holds 但是 and 非常, though 是非 is a word.
-        covered = (pairs[1:-3] > covered[1:-1]) | (triples[2:-2] > covered[2:])
-        meanings: Ints = self._meanings[longest * ~covered]
+        entries = self._longest_entries(tokens)
+        meanings: Ints = self._meanings[entries * ~self._is_inside_a_later_phrase(entries)]
         return meanings
+
+    def _longest_entries(self, tokens: Tokens) -> Ints:
+        candidates = self._slots[slots_of(tokens.grams)].astype(np.int64)
+        singles, pairs, triples = candidates * (self._keys[candidates] == tokens.grams)
+        longest: Ints = np.maximum(np.maximum(singles, pairs), triples)
+        return longest
+
+    def _is_inside_a_later_phrase(self, entries: Ints) -> Bools:
+        padded = np.concatenate((entries, _PADDING))
+        ends_pair, ends_triple = padded >= self._first_pair, padded >= self._first_triple
+        is_covered = ends_pair[1:-1] | ends_triple[2:]
+        # A phrase that is itself covered covers nothing: 但是非常 holds 但是 and 非常, though 是非 is a word.
+        is_free = ~is_covered
+        inside: Bools = (ends_pair[1:-3] & is_free[1:-1]) | (ends_triple[2:-2] & is_free[2:])
+        return inside
 
 
 def phrase_keys(phrases: Sequence[str]) -> tuple[Hashes, Ints]:

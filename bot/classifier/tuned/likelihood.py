@@ -15,7 +15,8 @@ Overlapping features repeat one another's evidence, so a text's sum is divided b
 import numpy as np
 from numpy.typing import NDArray
 
-from moodbayes.classifier.labels import LABELS, Floats, Ints
+from moodbayes.classifier.arrays import Floats, Ints
+from moodbayes.classifier.sentiment import SENTIMENTS
 
 UNIT = 16
 """The weight of an ordinary example. Weights are integers so that undo is exact."""
@@ -30,9 +31,9 @@ CHAT_CAUTION_LOST_PER_SPREAD, WIDEST_SPREAD = 1.35, 2.0
 CHAT_TOTAL_SMOOTHING = 2500.0 * UNIT
 # Corrections spill onto texts that only share common words with them. A row says how a class's corrections make up for
 # that in the prior: against that class, and towards neutral, which has few words of its own to win by.
-_SPILL = 0.3 * (np.array(LABELS) == "neutral") - 0.6 * np.eye(len(LABELS))
+_SPILL = 0.3 * (np.array(SENTIMENTS) == "neutral") - 0.6 * np.eye(len(SENTIMENTS))
 
-_ACROSS_CLASSES = np.ones(len(LABELS))
+_ACROSS_CLASSES = np.ones(len(SENTIMENTS))
 
 
 def count_scales(totals: Ints | Floats) -> Floats:

@@ -1,20 +1,24 @@
 """The tuned recipe as the engine sees it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from moodbayes.classifier.arrays import Floats, Ints
 from moodbayes.classifier.association import chi_square
-from moodbayes.classifier.counts import Counts
 from moodbayes.classifier.features import Features
-from moodbayes.classifier.labels import Floats, Ints
-from moodbayes.classifier.recipe import Layers, Progress, Scorer, Weighed
+from moodbayes.classifier.layers import Destination, Layers
+from moodbayes.classifier.recipe import Scorer, Weighed
+from moodbayes.classifier.sentiment import SENTIMENTS
+from moodbayes.classifier.table import Table
 from moodbayes.classifier.tuned.characters import fold, spell
 from moodbayes.classifier.tuned.extraction import extract
 from moodbayes.classifier.tuned.scoring import TunedScorer
-from moodbayes.classifier.tuned.weighing import weigh
-from moodbayes.classifier.tuned.words import terms
+from moodbayes.classifier.tuned.weighing import count_features, weigh
+from moodbayes.classifier.tuned.words import distinct_words
+from moodbayes.classifier.versions import tokenizer_version
+from moodbayes.classifier.vocabulary import Vocabulary
 
 
 class Tuned:
@@ -25,26 +29,34 @@ class Tuned:
     ['positive', 'negative']
     """
 
+    labels = SENTIMENTS
     version = 6
-    counts_repeats = False
+    scores_with_words = False
+    repeats_words = False
+    counts_repeated_texts = False
     pins_imports = True
+
+    @property
+    def tokenizer(self) -> str:
+        return tokenizer_version("rjieba")
 
     def features(self, texts: Sequence[str]) -> Features:
         return extract(fold(texts)).features()
 
-    def terms(self, texts: Sequence[str]) -> list[list[str]]:
-        return terms(spell(fold(texts)))
+    def words(self, texts: Sequence[str]) -> list[list[str]]:
+        return distinct_words(spell(fold(texts)))
 
-    def weigh(
-        self, texts: Sequence[str], classes: Ints, layers: Layers, *, into_chat: bool, progress: Progress
-    ) -> Weighed:
-        return weigh(texts, classes, layers, into_chat=into_chat, progress=progress)
+    def weigh(self, texts: Sequence[str], classes: Ints, layers: Layers, destination: Destination) -> Iterator[Weighed]:
+        return weigh(texts, classes, layers, into_chat=destination.into_chat)
+
+    def count_features(self, texts: Sequence[str], classes: Ints, weights: Ints) -> Table:
+        return count_features(texts, classes, weights)
 
     def scorer(self, layers: Layers) -> Scorer:
         return TunedScorer(layers)
 
-    def rankable(self, counts: Counts) -> Counts:
-        return counts
+    def rankable(self, words: Vocabulary) -> Vocabulary:
+        return words
 
-    def term_scores(self, counts: NDArray[np.integer], totals: Ints) -> Floats:
+    def word_scores(self, counts: NDArray[np.integer], totals: Ints) -> Floats:
         return chi_square(counts, totals)

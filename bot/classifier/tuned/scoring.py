@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from moodbayes.classifier.arrays import Floats, Ints
+from moodbayes.classifier.certainty import sure_from
+from moodbayes.classifier.counts import Counts
 from moodbayes.classifier.features import HASH_BITS, Features
-from moodbayes.classifier.labels import Floats, Ints
-from moodbayes.classifier.recipe import Evidence, Layers, Scores
+from moodbayes.classifier.layers import Layers
+from moodbayes.classifier.recipe import Evidence, Scores
 from moodbayes.classifier.tuned.characters import fold
-from moodbayes.classifier.tuned.doubt import NEUTRAL_LEAN, SURE_FROM, WELL_READ_FROM, trust, understanding
+from moodbayes.classifier.tuned.confidence import LARGE_BASE_EXAMPLES, NEUTRAL_LEAN, trust, understanding
 from moodbayes.classifier.tuned.explaining import explain
 from moodbayes.classifier.tuned.extraction import extract
 from moodbayes.classifier.tuned.likelihood import (
@@ -41,12 +44,12 @@ class Judge:
 
     def __init__(self, in_base: Ints, in_all: Ints) -> None:
         self._floors = class_floors(in_all)
-        self.well_read = in_base.sum() >= WELL_READ_FROM
-        self._sure_from = np.array(SURE_FROM[np.count_nonzero(in_all)])
+        self.has_large_base = in_base.sum() >= LARGE_BASE_EXAMPLES
+        self._sure_from = np.array(sure_from(int(np.count_nonzero(in_all))))
 
     def taught(self, logs: Floats, totals: Ints | Floats, ids: Ints, summary_ids: Ints) -> Taught:
         """From the chat's log likelihoods of `ids`, which this changes, and its class totals."""
-        if self.well_read:
+        if self.has_large_base:
             # Most texts share a summary with some correction, so a few corrections would only add noise to them.
             logs[ids.searchsorted(summary_ids)] = 0
         # A summary's group tells Chinese from the rest, so teaching one language leaves the other's prior alone.
@@ -58,7 +61,7 @@ class Judge:
         scores = features.sum_by_text(base).T * scale
         points = understanding(features, groups, base)
         strange = points <= _ZERO
-        if self.well_read and np.count_nonzero(strange):
+        if self.has_large_base and np.count_nonzero(strange):
             trusted = trust(points, lengths)
             scores = scores * trusted + NEUTRAL_LEAN * (1 - trusted)
         if chat is not None:
@@ -69,9 +72,14 @@ class Judge:
         return Scores(probabilities.T, (np.maximum.reduce(probabilities) < self._sure_from) | strange)
 
 
+def base_and_chat(layers: Layers) -> tuple[Counts, Counts]:
+    return layers.starter.plus(*layers.shared.segments), Counts(layers.starter.width, layers.chat.segments)
+
+
 class TunedScorer:
     def __init__(self, layers: Layers) -> None:
         self._layers = layers
+        self._base, self._chat = base_and_chat(layers)
 
     def score(self, texts: Sequence[str]) -> Scores:
         if len(texts) > _TEXTS_IN_CACHE:
@@ -89,7 +97,7 @@ class TunedScorer:
         groups, base, chat = self._look_up(features.ids, extraction.summary_ids)
         scores = self._judge(features, groups, base, chat)
         points = understanding(features, groups, base)
-        if self._judge.well_read and points[0] < 0:
+        if self._judge.has_large_base and points[0] < 0:
             base *= trust(points, features.lengths())
         chat_logs = np.zeros(base.shape) if chat is None else chat.logs
         return scores, explain(codes, extraction, features.ids, base, chat_logs)
@@ -97,18 +105,18 @@ class TunedScorer:
     def _look_up(self, ids: Ints, summary_ids: Ints) -> tuple[Ints, Floats, Taught | None]:
         """Each feature's group, and its log likelihoods in the base and in the chat, if that taught any."""
         groups = ids >> _HASH_BITS
-        counts = self._layers.base.features.lookup(ids).astype(np.float64)
+        counts = self._base.features.lookup(ids).astype(np.float64)
         base = np.log1p(counts * self._scales.take(groups, axis=0))
-        chat = self._layers.chat.features
-        if not chat.tables:
+        chat = self._chat
+        if not chat.features:
             return groups, base, None
-        logs = chat_likelihoods(chat.lookup(ids), counts, base)
+        logs = chat_likelihoods(chat.features.lookup(ids), counts, base)
         return groups, base, self._judge.taught(logs, chat.totals, ids, summary_ids)
 
     @cached_property
     def _scales(self) -> Floats:
-        return count_scales(self._layers.base.features.totals)
+        return count_scales(self._base.totals)
 
     @cached_property
     def _judge(self) -> Judge:
-        return Judge(self._layers.base.examples, self._layers.whole.examples)
+        return Judge(self._base.examples, self._layers.examples)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from moodbayes.classifier.labels import Ints
+from moodbayes.classifier.arrays import Bools, Ints
 from moodbayes.classifier.tuned.characters import DIGIT, EDGE, kinds_of
 
 Hashes = NDArray[np.uint64]
@@ -17,7 +17,8 @@ STEM_LETTERS = 4
 _BASE = 0x9E3779B97F4A7C15
 # Arrays, because numpy takes longer to convert a Python number than to work on a short text.
 _EDGE, _DIGIT = np.array(EDGE), np.array(DIGIT)
-_STEM_LETTERS = np.array(STEM_LETTERS)
+_ONE, _STEM_LETTERS = np.array(1), np.array(STEM_LETTERS)
+_TWO_TRUE, _NO_HASH = np.ones(2, np.bool), np.zeros(1, np.uint64)
 _CHAIN = np.array(0xD6E8FEB86659FD93, np.uint64)
 
 
@@ -45,34 +46,48 @@ def tokenize(codes: Ints) -> Tokens:
     ([0, 2, 9, 11, 16, 17, 18], True)
     """
     kinds = kinds_of(codes)
+    places = _counted_places(codes, kinds)
+    bounds = _starts_token(kinds)[places].nonzero()[0]
+    hashes, stems = _hashes_and_stems(codes[places], bounds[:-1], bounds[1:])
+    token_places = places[bounds[:-1]]
+    token_kinds = kinds[token_places]
+    edges = (token_kinds == _EDGE).nonzero()[0]
+    return Tokens(_grams(hashes), stems, token_kinds, _rows(edges, len(hashes)), token_places, edges)
+
+
+def _counted_places(codes: Ints, kinds: Ints) -> Ints:
+    """Where the characters are that count: no blanks, and no third of the same in a row."""
     changes = codes[1:] != codes[:-1]
-    kept = kinds.astype(np.bool)
-    np.logical_and(kept[2:], changes[1:] | changes[:-1], kept[2:])
-    alone = kinds < _DIGIT
-    begins = alone.copy()
-    np.logical_or(alone[1:], alone[:-1], begins[1:])
-    places = kept.nonzero()[0]
-    bounds = begins[places].nonzero()[0]
-    starts, ends = bounds[:-1], bounds[1:]
+    is_fresh = np.concatenate((_TWO_TRUE, changes[1:] | changes[:-1]))
+    places: Ints = np.logical_and(kinds, is_fresh).nonzero()[0]
+    return places
 
-    # A polynomial hash: the difference of two running sums, shifted back to the token's start, covers any span.
-    powers, inverses = _powers(len(places).bit_length())
-    sums = np.zeros(len(places) + 1, np.uint64)
-    np.add.accumulate(codes[places].view(np.uint64) * powers[: len(places)], out=sums[1:])
+
+def _starts_token(kinds: Ints) -> Bools:
+    """Letters and digits run together, and any other character is a token by itself."""
+    stands_alone = kinds < _DIGIT
+    return np.concatenate((stands_alone[:1], stands_alone[1:] | stands_alone[:-1]))
+
+
+def _hashes_and_stems(codes: Ints, starts: Ints, ends: Ints) -> tuple[Hashes, Hashes]:
+    """A polynomial hash: the difference of two running sums, shifted back to the token's start, covers any span."""
+    powers, inverses = _powers(len(codes).bit_length())
+    sums = np.concatenate((_NO_HASH, np.add.accumulate(codes.view(np.uint64) * powers[: len(codes)])))
     before, shifts = sums[starts], inverses[starts]
-    stems = (sums[np.minimum(ends, starts + _STEM_LETTERS)] - before) * shifts
+    return (sums[ends] - before) * shifts, (sums[np.minimum(ends, starts + _STEM_LETTERS)] - before) * shifts
 
-    grams = np.zeros((LONGEST_GRAM, len(starts)), np.uint64)
-    hashes = np.multiply(sums[ends] - before, shifts, grams[0])
-    pairs = np.add(hashes[:-1] * _CHAIN, hashes[1:], grams[1, 1:])
-    np.add(pairs[:-1] * _CHAIN, hashes[2:], grams[2, 2:])
 
-    places = places[starts]
-    kinds = kinds[places]
-    edges = (kinds == _EDGE).nonzero()[0]
-    rows = np.zeros(len(starts), np.int64)
-    rows[1:][edges[1:-1]] = 1
-    return Tokens(grams, stems, kinds, np.add.accumulate(rows), places, edges)
+def _grams(hashes: Hashes) -> Hashes:
+    pairs = hashes[:-1] * _CHAIN + hashes[1:]
+    grams = np.zeros((LONGEST_GRAM, len(hashes)), np.uint64)
+    grams[0], grams[1, 1:], grams[2, 2:] = hashes, pairs, pairs[:-1] * _CHAIN + hashes[2:]
+    return grams
+
+
+def _rows(edges: Ints, number_of_tokens: int) -> Ints:
+    starts_text = np.zeros(number_of_tokens, np.int64)
+    starts_text[edges[1:-1] + _ONE] = 1
+    return np.add.accumulate(starts_text)
 
 
 @cache

@@ -11,6 +11,7 @@ from moodbayes.classifier.tuned.characters import (
     HAN_RANGES,
     MODIFIER,
 )
+from moodbayes.classifier.words import MAX_WORD_LENGTH
 
 _HAN_NEGATORS = frozenset(
     ["不", "没", "没有", "不是", "不太", "不够", "不会", "不怎么", "并不", "毫不", "毫无", "从不", "从未"]
@@ -57,12 +58,14 @@ def word_spans(folded: str) -> list[int]:
     return spans
 
 
-def terms(folded_batch: str) -> list[list[str]]:
+def distinct_words(folded_batch: str) -> list[list[str]]:
     """Each text's distinct words, with an ordinary apostrophe and no skin tone."""
     found = []
     for text in folded_batch.replace(MODIFIER, "").split(EDGE_CHARACTER)[1:-2]:
         distinct = list(dict.fromkeys(words(text)))
-        found.append([word.replace(APOSTROPHE, "'") for word in distinct] if APOSTROPHE in text else distinct)
+        if APOSTROPHE in text or len(text) > MAX_WORD_LENGTH:
+            distinct = list(dict.fromkeys(word[:MAX_WORD_LENGTH].replace(APOSTROPHE, "'") for word in distinct))
+        found.append(distinct)
     return found
 
 

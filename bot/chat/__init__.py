@@ -1,0 +1,1 @@
+"""What every feature needs of Telegram: routing, dispatch, the request, sending and formatting."""

@@ -1,0 +1,86 @@
+"""/review: members' suggestions and doubtful texts, one tap each."""
+
+from typing import get_args
+
+from moodbayes.chat.declarations import ButtonAction, Command
+from moodbayes.chat.formatting import (
+    Reply,
+    as_text,
+    button,
+    clipped,
+    label_name,
+    lines,
+    quoted,
+    verdict_phrase,
+)
+from moodbayes.chat.request import Request
+from moodbayes.classifier.sentiment import SENTIMENTS
+from moodbayes.commands.feedback import corrected
+from moodbayes.errors import translatable
+from moodbayes.locales import Translator
+from moodbayes.services import (
+    review,
+)
+from moodbayes.services.corrections import Correction
+from moodbayes.services.review import Item
+
+
+async def start_review(request: Request) -> None:
+    item = await request.runtime.read(review.next_item, request.chat.id, await request.actor())
+    await request.say(_reply(request.t, item))
+
+
+async def review_pressed(request: Request) -> None:
+    kind, key = request.choice(0, get_args(review.Kind)), request.number(1)
+    label = None if request.argument(2) == "skip" else request.choice(2, SENTIMENTS)
+    runtime, chat_id, actor = request.runtime, request.chat.id, await request.actor()
+    done = await runtime.write(review.decide, chat_id, actor, kind, key, label, request.receipt)
+    item = await runtime.read(review.next_item, chat_id, actor)
+    if done and done.subject.author_id != actor.id:
+        # Someone else's text is now stored. That stays on record in the chat, and the queue moves on below it.
+        await request.show(corrected(request.t, done, actor, with_effects=False))
+        await request.say(_reply(request.t, item))
+    else:
+        await request.show(_reply(request.t, item, done))
+
+
+def _reply(t: Translator, item: Item | None, last: Correction | None = None) -> Reply:
+    """The next item, under a word on the one just taught, which announces that its text is stored."""
+    stored = None
+    if last:
+        text, label = as_text(clipped(last.subject.text, 60)), label_name(t, last.label).lower()
+        stored = t("✅ Stored as {label}, for this chat only: {text}", label=label, text=text) + "\n"
+    if item is None:
+        return Reply(lines(stored, t("Nothing is waiting for review.")))
+    if item.votes:
+        title = t("<b>Suggestion</b> ({waiting} waiting)", waiting=item.waiting)
+        tallied = ", ".join(f"{label_name(t, label).lower()} ×{votes}" for label, votes in item.votes.items())
+        suggested = t("Members say: {labels}", labels=tallied)
+    else:
+        title, suggested = t("<b>I was not sure of this one</b>"), None
+    html = lines(
+        stored, title, quoted(item.text, 800), t("I say: {verdict}", verdict=verdict_phrase(t, item.verdict)), suggested
+    )
+    accept = t.plain("✓ Accept: {label}", label=label_name(t, item.proposed).lower())
+    others = [
+        button(label_name(t, label), "review", item.kind, item.key, label)
+        for label in SENTIMENTS
+        if label != item.proposed
+    ]
+    return Reply(
+        html,
+        [
+            [button(accept, "review", item.kind, item.key, item.proposed)],
+            [*others, button(t.plain("Skip"), "review", item.kind, item.key, "skip")],
+        ],
+    )
+
+
+REVIEW = Command(
+    name="review",
+    handle=start_review,
+    description=translatable("go through suggestions and doubtful texts"),
+    audience="admins",
+    position=110,
+)
+REVIEW_BUTTON = ButtonAction(name="review", handle=review_pressed, part_of="review")

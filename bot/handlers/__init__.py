@@ -1,1 +1,0 @@
-"""Turns an update into a service call, and its result into a reply."""

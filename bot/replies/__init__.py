@@ -1,1 +1,0 @@
-"""What the bot says: results turned into HTML, buttons and pictures. Nothing here sends or stores."""
