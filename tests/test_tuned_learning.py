@@ -9,7 +9,7 @@ from moodbayes.classifier.layers import Destination, Layers
 from moodbayes.classifier.model import Model
 from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.classifier.tuned import weighing
-from moodbayes.classifier.tuned.likelihood import chat_priors
+from moodbayes.classifier.tuned.lessons import priors
 from moodbayes.classifier.tuned.recipe import Tuned
 from moodbayes.starter import FOLDER, load_starter
 from moodbayes.starter.corpora import read_folder
@@ -102,9 +102,9 @@ def test_corrections_in_one_language_leave_the_other_alone(starter):
 
 
 def test_a_chats_prior_is_bounded_however_much_it_teaches():
-    priors = chat_priors(np.array([[0, 0, 0], [10**12, 0, 0], [0, 10**12, 0], [10**12, 5, 10**12]]))
-    assert not priors[0].any()
-    assert 0.5 < abs(priors).max() <= 0.6
+    logs = priors(np.array([[0, 0, 0], [10**12, 0, 0], [0, 10**12, 0], [10**12, 5, 10**12]]))
+    assert not logs[0].any()
+    assert 0.5 < abs(logs).max() <= 0.6
 
 
 @pytest.mark.parametrize("into_chat", [True, False])

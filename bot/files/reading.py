@@ -15,13 +15,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from moodbayes.errors import Phrase
 from moodbayes.files import limits
 from moodbayes.files.delimited import read_delimited
+from moodbayes.files.encoding import detect_encoding
 from moodbayes.files.errors import SHOWN, ContentError, first_few, naming, quoted
 from moodbayes.files.json_rows import looks_like_json, read_json
 from moodbayes.files.layout import Layout, find_layout
 from moodbayes.files.names import STAR_NAMES, plain
 from moodbayes.files.options import ReadOptions
 from moodbayes.files.schemes import interpret
-from moodbayes.files.source import Lines, detect_encoding, opened
+from moodbayes.files.source import Lines, opened
 from moodbayes.files.table import Table, filled
 
 if TYPE_CHECKING:

@@ -9,12 +9,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from moodbayes.files import limits
+from moodbayes.files.encoding import undecodable
 from moodbayes.files.errors import ContentError, quoted
 
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "cp950", "cp1252", "cp1251", "cp1256", "cp932", "cp949"),
-)
 STANDARD_INPUT = Path("-")
 _BLOCK = 2**16
 
@@ -41,26 +38,11 @@ def _check_size(size: int) -> None:
         raise ContentError("it is larger than the limit of {most} MB; split it", most=limits.MAX_FILE_BYTES >> 20)
 
 
-def detect_encoding(file: BinaryIO) -> str:
-    import chardet
-
-    # Plain ASCII lines say nothing about the encoding, and there may be a million before the first that does.
-    sample = bytearray(file.readline(_BLOCK))
-    while len(sample) < 2 * _BLOCK and (line := file.readline(_BLOCK)):
-        if not line.isascii() or 0 in line:
-            sample += line
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False, no_match_encoding=None)
-    if found["encoding"] is None:
-        raise ContentError(
-            "it is neither xlsx nor text in one known encoding; save it as xlsx or UTF-8, or use --encoding"
-        )
-    return found["encoding"]
-
-
 class Lines:
     """Decoded lines with their endings. Each loop starts again from the top."""
 
     def __init__(self, file: BinaryIO, encoding: str) -> None:
+        self._file = file
         try:
             self._text = io.TextIOWrapper(file, encoding, newline="")
         except (LookupError, ValueError):
@@ -93,7 +75,4 @@ class Lines:
         try:
             yield
         except UnicodeError:
-            raise ContentError(
-                "part of it is not valid {encoding}; save it as UTF-8 or name its encoding with --encoding",
-                encoding=self._text.encoding,
-            ) from None
+            raise undecodable(self._file, self._text.encoding) from None

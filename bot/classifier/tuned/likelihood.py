@@ -5,10 +5,6 @@ Dividing by the last term changes no verdict, and leaves a feature that was neve
 
     log likelihood = log(1 + count * mean total[g] / (total[g, class] * smoothing))
 
-What a chat taught is a second table whose log likelihoods are added on. Its smoothing grows with the base's count of
-the feature, most where the base finds the feature bland, so a few corrections settle a chat's own jargon, move
-"terrible" a little and barely move "the". Its class totals give a small prior instead of dividing the counts.
-
 Overlapping features repeat one another's evidence, so a text's sum is divided by the root of their number.
 """
 
@@ -24,15 +20,6 @@ SMOOTHING = 8.0 * UNIT
 GAIN = 2.2
 TOTAL_SMOOTHING = 1000.0 * UNIT
 """Keeps the totals of a handful of examples from mattering."""
-CHAT_GAIN = 0.7
-CHAT_CAUTION = 0.03
-CHAT_CAUTION_POWER = 0.73
-CHAT_CAUTION_LOST_PER_SPREAD, WIDEST_SPREAD = 1.35, 2.0
-CHAT_TOTAL_SMOOTHING = 2500.0 * UNIT
-# Corrections spill onto texts that only share common words with them. A row says how a class's corrections make up for
-# that in the prior: against that class, and towards neutral, which has few words of its own to win by.
-_SPILL = 0.3 * (np.array(SENTIMENTS) == "neutral") - 0.6 * np.eye(len(SENTIMENTS))
-
 _ACROSS_CLASSES = np.ones(len(SENTIMENTS))
 
 
@@ -48,22 +35,6 @@ def overall(counts: NDArray[np.number]) -> Floats:
     """Each feature's count in all classes together."""
     sums: Floats = counts.dot(_ACROSS_CLASSES)
     return sums
-
-
-def chat_likelihoods(counts: NDArray[np.number], base_counts: NDArray[np.number], base: Floats) -> Floats:
-    """The log likelihoods of a chat's counts, for features with these counts and log likelihoods in the base."""
-    by_class = np.ascontiguousarray(base.T)
-    spread = np.minimum(np.maximum.reduce(by_class) - np.minimum.reduce(by_class), WIDEST_SPREAD)
-    caution = CHAT_CAUTION * (overall(base_counts) / UNIT) ** CHAT_CAUTION_POWER
-    caution *= np.exp(-CHAT_CAUTION_LOST_PER_SPREAD * spread)
-    logs: Floats = CHAT_GAIN * np.log1p(counts / (SMOOTHING * (1 + caution[:, None])))
-    return logs
-
-
-def chat_priors(totals: Ints | Floats) -> Floats:
-    """Log priors from rows of a chat's class totals. However much is taught, none passes 0.6 either way."""
-    priors: Floats = totals.dot(_SPILL) / (overall(totals) + CHAT_TOTAL_SMOOTHING)[:, None]
-    return priors
 
 
 def class_floors(examples: Ints) -> Floats:

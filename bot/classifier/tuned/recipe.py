@@ -30,7 +30,7 @@ class Tuned:
     """
 
     labels = SENTIMENTS
-    version = 6
+    version = 7
     scores_with_words = False
     repeats_words = False
     counts_repeated_texts = False
@@ -47,7 +47,7 @@ class Tuned:
         return distinct_words(spell(fold(texts)))
 
     def weigh(self, texts: Sequence[str], classes: Ints, layers: Layers, destination: Destination) -> Iterator[Weighed]:
-        return weigh(texts, classes, layers, into_chat=destination.into_chat)
+        return weigh(texts, classes, layers, destination)
 
     def count_features(self, texts: Sequence[str], classes: Ints, weights: Ints) -> Table:
         return count_features(texts, classes, weights)

@@ -1,6 +1,7 @@
-"""Applies the counts to texts."""
+"""Applies the counts to texts: first the base, then each body of lessons on top of it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,76 +11,92 @@ from moodbayes.classifier.arrays import Floats, Ints
 from moodbayes.classifier.certainty import sure_from
 from moodbayes.classifier.counts import Counts
 from moodbayes.classifier.features import HASH_BITS, Features
-from moodbayes.classifier.layers import Layers
+from moodbayes.classifier.layers import Destination, Layers
 from moodbayes.classifier.recipe import Evidence, Scores
+from moodbayes.classifier.tuned import lessons
 from moodbayes.classifier.tuned.characters import fold
 from moodbayes.classifier.tuned.confidence import LARGE_BASE_EXAMPLES, NEUTRAL_LEAN, trust, understanding
 from moodbayes.classifier.tuned.explaining import explain
 from moodbayes.classifier.tuned.extraction import extract
-from moodbayes.classifier.tuned.likelihood import (
-    chat_likelihoods,
-    chat_priors,
-    class_floors,
-    count_scales,
-    softmax,
-    text_scales,
-)
+from moodbayes.classifier.tuned.likelihood import class_floors, count_scales, overall, softmax, text_scales
 
 # The arrays of a larger batch outgrow the processor's cache, which costs a quarter of the speed.
 _TEXTS_IN_CACHE = 512
 _HASH_BITS, _ZERO = np.array(HASH_BITS), np.array(0.0)
 
 
-class Taught(NamedTuple):
-    """What a chat's counts say of some texts."""
+class Batch:
+    """Some texts' features, and what the base says of them."""
 
-    logs: Floats
-    """A row for each feature."""
-    priors: Floats
-    """A row for each text."""
+    def __init__(self, features: Features, summary_ids: Ints, counts: Floats, scales: Floats, is_large: bool) -> None:
+        self.features, self.summary_ids, self.counts, self.has_large_base = features, summary_ids, counts, is_large
+        self.groups = features.ids >> _HASH_BITS
+        self.logs: Floats = np.log1p(counts * scales.take(self.groups, axis=0))
+        self.lengths = features.lengths()
+        self.scale = text_scales(self.lengths)
+        self.scores = features.sum_by_text(self.logs).T * self.scale
+        """A row for each class."""
+        points = understanding(features, self.groups, self.logs)
+        self.is_unknown = points <= _ZERO
+        self.trust: Floats | float = 1.0
+        if is_large and np.count_nonzero(self.is_unknown):
+            self.trust = trust(points, self.lengths)
+            self.scores = self.scores * self.trust + NEUTRAL_LEAN * (1 - self.trust)
 
+    @cached_property
+    def _caution(self) -> Floats:
+        return lessons.caution(self.counts, self.logs)
 
-class Judge:
-    """Turns the log likelihoods of features into verdicts, for a model with so many examples in each class."""
-
-    def __init__(self, in_base: Ints, in_all: Ints) -> None:
-        self._floors = class_floors(in_all)
-        self.has_large_base = in_base.sum() >= LARGE_BASE_EXAMPLES
-        self._sure_from = np.array(sure_from(int(np.count_nonzero(in_all))))
-
-    def taught(self, logs: Floats, totals: Ints | Floats, ids: Ints, summary_ids: Ints) -> Taught:
-        """From the chat's log likelihoods of `ids`, which this changes, and its class totals."""
+    def lesson_logs(self, counts: Floats) -> Floats:
+        logs: Floats = lessons.GAIN * np.log1p(counts / self._caution)
         if self.has_large_base:
             # Most texts share a summary with some correction, so a few corrections would only add noise to them.
-            logs[ids.searchsorted(summary_ids)] = 0
+            logs[self.features.ids.searchsorted(self.summary_ids)] = 0
+        return logs
+
+    def shift(self, logs: Floats, summary: lessons.Summary) -> Floats:
+        """What lessons with these log likelihoods add to the scores of texts that resemble them."""
         # A summary's group tells Chinese from the rest, so teaching one language leaves the other's prior alone.
-        return Taught(logs, chat_priors(totals).take(summary_ids[0] >> _HASH_BITS, axis=0))
-
-    def __call__(self, features: Features, groups: Ints, base: Floats, chat: Taught | None) -> Scores:
-        lengths = features.lengths()
-        scale = text_scales(lengths)
-        scores = features.sum_by_text(base).T * scale
-        points = understanding(features, groups, base)
-        strange = points <= _ZERO
-        if self.has_large_base and np.count_nonzero(strange):
-            trusted = trust(points, lengths)
-            scores = scores * trusted + NEUTRAL_LEAN * (1 - trusted)
-        if chat is not None:
-            scores += features.sum_by_text(chat.logs).T * scale + chat.priors.T
-            if np.count_nonzero(strange):
-                strange = understanding(features, groups, base, chat.logs) <= _ZERO
-        probabilities = softmax(scores + self._floors)
-        return Scores(probabilities.T, (np.maximum.reduce(probabilities) < self._sure_from) | strange)
+        priors = lessons.priors(summary.totals).take(self.summary_ids[0] >> _HASH_BITS, axis=0)
+        shifts = self.features.sum_by_text(logs) * self.scale[:, None] + priors
+        return (lessons.among_covered(shifts, summary.coverage) if self.has_large_base else shifts).T
 
 
-def base_and_chat(layers: Layers) -> tuple[Counts, Counts]:
-    return layers.starter.plus(*layers.shared.segments), Counts(layers.starter.width, layers.chat.segments)
+class Effect(NamedTuple):
+    """Of one body of lessons on a batch."""
+
+    source: "Lessons"
+    logs: Floats
+    strength: Floats | float
+    """For each text, from its resemblance to the lessons."""
+
+
+@dataclass(frozen=True)
+class Lessons:
+    place: Destination
+    counts: Counts
+
+    @cached_property
+    def summary(self) -> lessons.Summary:
+        return lessons.Summary.of(self.counts.totals, self.counts.examples, imported=self.place.imported)
 
 
 class TunedScorer:
+    """The base is the starter. Without one, it is what the shared model was taught."""
+
     def __init__(self, layers: Layers) -> None:
-        self._layers = layers
-        self._base, self._chat = base_and_chat(layers)
+        self.has_starter = bool(layers.starter.segments)
+        self.base = layers.starter if self.has_starter else layers.starter.plus(*layers.shared.segments)
+        self.has_large_base = bool(self.base.examples.sum() >= LARGE_BASE_EXAMPLES)
+        scopes = [(False, layers.shared), (True, layers.chat)] if self.has_starter else [(True, layers.chat)]
+        self.lessons = [
+            Lessons(Destination(in_chat, imported), counts)
+            for in_chat, layer in scopes
+            for imported, counts in ((True, layer.imported), (False, layer.corrected))
+            if counts.segments
+        ]
+        self._floors = class_floors(layers.examples)
+        self._sure_from = np.array(sure_from(int(np.count_nonzero(layers.examples))))
 
     def score(self, texts: Sequence[str]) -> Scores:
         if len(texts) > _TEXTS_IN_CACHE:
@@ -87,36 +104,52 @@ class TunedScorer:
             probabilities, unsure = zip(*halves, strict=True)
             return Scores(np.concatenate(probabilities), np.concatenate(unsure))
         extraction = extract(fold(texts))
-        features = extraction.features()
-        return self._judge(features, *self._look_up(features.ids, extraction.summary_ids))
+        batch = self.batch(extraction.features(), extraction.summary_ids)
+        return self._scores(batch, self.effects(batch, self.lessons))
 
     def explain(self, text: str) -> tuple[Scores, list[Evidence]]:
         codes = fold([text])
         extraction = extract(codes)
-        features = extraction.features()
-        groups, base, chat = self._look_up(features.ids, extraction.summary_ids)
-        scores = self._judge(features, groups, base, chat)
-        points = understanding(features, groups, base)
-        if self._judge.has_large_base and points[0] < 0:
-            base *= trust(points, features.lengths())
-        chat_logs = np.zeros(base.shape) if chat is None else chat.logs
-        return scores, explain(codes, extraction, features.ids, base, chat_logs)
+        batch = self.batch(extraction.features(), extraction.summary_ids)
+        effects = self.effects(batch, self.lessons)
+        by_scope = [batch.logs * batch.trust, np.zeros(batch.logs.shape)]
+        for source, logs, strength in effects:
+            limited = lessons.among_covered(logs, source.summary.coverage) if self.has_large_base else logs
+            by_scope[source.place.into_chat] += limited * strength
+        return self._scores(batch, effects), explain(codes, extraction, batch.features.ids, *by_scope)
 
-    def _look_up(self, ids: Ints, summary_ids: Ints) -> tuple[Ints, Floats, Taught | None]:
-        """Each feature's group, and its log likelihoods in the base and in the chat, if that taught any."""
-        groups = ids >> _HASH_BITS
-        counts = self._base.features.lookup(ids).astype(np.float64)
-        base = np.log1p(counts * self._scales.take(groups, axis=0))
-        chat = self._chat
-        if not chat.features:
-            return groups, base, None
-        logs = chat_likelihoods(chat.features.lookup(ids), counts, base)
-        return groups, base, self._judge.taught(logs, chat.totals, ids, summary_ids)
+    def batch(self, features: Features, summary_ids: Ints) -> Batch:
+        counts = self.base.features.lookup(features.ids).astype(np.float64)
+        return Batch(features, summary_ids, counts, self._scales, self.has_large_base)
+
+    def effects(self, batch: Batch, sources: Sequence[Lessons]) -> list[Effect]:
+        effects = []
+        for source in sources:
+            counts = source.counts.features.lookup(batch.features.ids).astype(np.float64)
+            strength: Floats | float = 1.0
+            if self.has_large_base and (least := source.summary.benefit_of_doubt) < 1:
+                ratios = lessons.size_ratios(source.summary.totals, self.base.totals)
+                alike = lessons.resemblance(
+                    batch.features, batch.groups, overall(counts), overall(batch.counts), ratios
+                )
+                strength = least + (1 - least) * alike
+            effects.append(Effect(source, batch.lesson_logs(counts), strength))
+        return effects
+
+    def _scores(self, batch: Batch, effects: Sequence[Effect]) -> Scores:
+        probabilities, is_unknown = softmax(log_scores(batch, effects) + self._floors), batch.is_unknown
+        if effects and np.count_nonzero(is_unknown):
+            taught = np.sum([effect.logs for effect in effects], axis=0)
+            is_unknown = understanding(batch.features, batch.groups, batch.logs, taught) <= _ZERO
+        return Scores(probabilities.T, (np.maximum.reduce(probabilities) < self._sure_from) | is_unknown)
 
     @cached_property
     def _scales(self) -> Floats:
-        return count_scales(self._base.totals)
+        return count_scales(self.base.totals)
 
-    @cached_property
-    def _judge(self) -> Judge:
-        return Judge(self._base.examples, self._layers.examples)
+
+def log_scores(batch: Batch, effects: Sequence[Effect]) -> Floats:
+    scores = batch.scores
+    for source, logs, strength in effects:
+        scores = scores + batch.shift(logs, source.summary) * strength
+    return scores

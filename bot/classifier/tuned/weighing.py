@@ -4,75 +4,131 @@ This is discriminative frequency estimation (Su et al., 2008), in small batches.
 working copy, which ends equal to what counting the examples with their final weights adds.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from moodbayes.classifier.arrays import Ints
+from moodbayes.classifier.arrays import Floats, Ints, is_first
 from moodbayes.classifier.batches import batches
 from moodbayes.classifier.counts import Counts, Segment
-from moodbayes.classifier.features import GROUPS, HASH_BITS
-from moodbayes.classifier.layers import Layers
+from moodbayes.classifier.features import GROUPS, Features
+from moodbayes.classifier.layers import Destination, Layers
 from moodbayes.classifier.recipe import Weighed
 from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.classifier.table import Count, Table
 from moodbayes.classifier.tuned.characters import fold
 from moodbayes.classifier.tuned.extraction import extract
-from moodbayes.classifier.tuned.likelihood import UNIT, chat_likelihoods, count_scales
-from moodbayes.classifier.tuned.scoring import Judge, base_and_chat
+from moodbayes.classifier.tuned.lessons import Summary
+from moodbayes.classifier.tuned.likelihood import UNIT, class_floors, count_scales, softmax
+from moodbayes.classifier.tuned.scoring import Batch, TunedScorer, log_scores
 
-SHARED_STEP, CHAT_STEP = 5 * UNIT, 9 * UNIT
-"""The weight of an example that the model gets wholly wrong."""
-CHAT_STEP_SHARES = np.array([0.6 if label == "neutral" else 1.0 for label in SENTIMENTS])
-"""A text is seldom neutral because of its words, so a correction of a well-read base teaches them less."""
+BASE_STEP, CORRECTION_STEP, IMPORT_STEP = 5 * UNIT, 9 * UNIT, 3.5 * UNIT
+"""The weight, in one pass, of an example that the model gets wholly wrong. The last two are on top of a large base."""
+FEW_SHARED, FEW_SHARED_BOOST = 50, 3.0
+"""An operator's first examples take longer steps, so that about five settle a new word in every chat."""
+LESSON_STEP_SHARES = np.array([0.6 if label == "neutral" else 1.0 for label in SENTIMENTS])
+"""A text is seldom neutral because of its words, so a lesson on a large base teaches them less."""
 USUAL_FEATURES = 80
-"""A chat's correction with fewer features than this says more about each, and weighs more."""
-FEW_EXAMPLES, FEW_EXAMPLES_BOOST = 50, 3.0
-"""Beside a well-read base, a handful of shared examples take longer steps, or a new word would decide nothing."""
-MOST_PASSES = 4
-FEWEST_IN_AN_IMPORT = 16
+"""A lesson with fewer features than this says more about each, and weighs more."""
+MAX_PASSES = 4
+FEWEST_IN_A_FILE = 16
+"""An import of fewer examples is weighed as corrections are."""
 TEXTS_IN_ALL_PASSES = 80_000
-BLOCK_CHARACTERS = 8_000_000
+ONE_CLASS_STEP, ONE_CLASS_MAX_FACTOR = 3.75 * UNIT, 20
+BLOCK_CHARACTERS = 1_000_000
 """So much text is weighed at a time, which bounds the memory."""
 
+_CLASSES = len(SENTIMENTS)
 
-def weigh(texts: Sequence[str], classes: Ints, layers: Layers, *, into_chat: bool) -> Iterator[Weighed]:
-    base, chat = base_and_chat(layers)
-    examples = layers.examples + np.bincount(classes, minlength=len(SENTIMENTS))
-    step: float = CHAT_STEP if into_chat else SHARED_STEP
-    if np.count_nonzero(examples) == 1:
+
+def weigh(texts: Sequence[str], classes: Ints, layers: Layers, destination: Destination) -> Iterator[Weighed]:
+    scorer, new = TunedScorer(layers), np.bincount(classes, minlength=_CLASSES)
+    is_base = not (scorer.has_starter or destination.into_chat)
+    is_file = destination.imported and len(texts) >= FEWEST_IN_A_FILE
+    is_file_on_large_base = is_file and scorer.has_large_base and not is_base
+    step = BASE_STEP if is_base else IMPORT_STEP if is_file_on_large_base else CORRECTION_STEP
+    if np.count_nonzero(layers.examples + new) == 1:
         # With one class nothing can be wrong yet; another may follow in the next file.
-        weights = np.full(len(texts), step // 4)
-        yield Weighed(np.arange(len(texts)), weights, count_features(texts, classes, weights))
-        return
-
-    # A chat's few corrections learn best in one pass; the shared counts are harder to move.
-    passes = MOST_PASSES if not into_chat or len(texts) >= FEWEST_IN_AN_IMPORT else 1
-    passes = max(1, min(passes, TEXTS_IN_ALL_PASSES // max(len(texts), 1)))
-    judge = Judge(base.examples, examples)
-    if judge.has_large_base and not into_chat:
-        step *= 1 + FEW_EXAMPLES_BOOST / (1 + (len(texts) / FEW_EXAMPLES) ** 2)
-    weights = np.zeros(len(texts), np.int64)
-    added = Table.empty(len(SENTIMENTS))
-    for block in _blocks(texts):
-        so_far = Segment.of_features(added)
-        counts = (base, chat.plus(so_far)) if into_chat else (base.plus(so_far), None)
-        lesson = _Lesson(([texts[row] for row in rows] for rows in block), *counts)
-        for done in range(passes):
-            for number, rows in enumerate(block):
-                weights[rows] += lesson.study(number, classes[rows], judge, step * (1 - done / passes))
-        added += lesson.added()
-        yield Weighed(np.concatenate(block), weights[np.concatenate(block)], added)
+        return _counted(texts, classes, np.full(len(texts), int(step) // 4))
+    layer = layers.chat if destination.into_chat else layers.shared
+    counts = scorer.base if is_base else layer.imported if destination.imported else layer.corrected
+    target = _Target(scorer, None if is_base else destination, counts, counts.examples + new, layers.examples + new)
+    if not (is_base or is_file or destination.into_chat):
+        step *= 1 + FEW_SHARED_BOOST / (1 + (target.examples.sum() / FEW_SHARED) ** 2)
+    if is_file_on_large_base and np.count_nonzero(new) == 1:
+        return _counted(texts, classes, _one_class_weights(texts, classes, target))
+    # Corrections learn best in one pass; the base is harder to move.
+    passes = max(1, min(MAX_PASSES if is_base or is_file else 1, TEXTS_IN_ALL_PASSES // max(len(texts), 1)))
+    return _weighed_in_passes(texts, classes, target, [step * (1 - done / passes) for done in range(passes)])
 
 
 def count_features(texts: Sequence[str], classes: Ints, weights: Ints) -> Table:
-    tables = [Table.empty(len(SENTIMENTS))]
+    tables = [Table.empty(_CLASSES)]
     for part in batches(texts):
-        tables.append(extract(fold(texts[part])).features().count(classes[part], weights[part], len(SENTIMENTS)))
+        tables.append(extract(fold(texts[part])).features().count(classes[part], weights[part], _CLASSES))
         # Tables of like size are merged as they come, so that memory follows the number of distinct features.
         while len(tables) > 1 and len(tables[-2]) <= 2 * len(tables[-1]):
             tables[-2:] = [Table.merge(tables[-2:])]
     return Table.merge(tables)
+
+
+class _Target(NamedTuple):
+    """The counts that the new examples join."""
+
+    scorer: TunedScorer
+    place: Destination | None
+    """None for the base."""
+    counts: Counts
+    examples: Ints
+    all_examples: Ints
+    """Both with the new ones."""
+
+    def other_scores(self, batch: Batch) -> Floats:
+        """The log scores without these counts, if they are not the base."""
+        others = [source for source in self.scorer.lessons if source.place != self.place]
+        return log_scores(batch, self.scorer.effects(batch, others)) + class_floors(self.all_examples)
+
+    def steps(self, batch: Batch, classes: Ints) -> Floats | float:
+        """Each text's step, as a share of the usual one."""
+        if self.place is None:
+            return 1.0
+        shares: Floats = np.sqrt(USUAL_FEATURES / batch.lengths)
+        return shares * LESSON_STEP_SHARES[classes] if self.scorer.has_large_base else shares
+
+
+def _one_class_weights(texts: Sequence[str], classes: Ints, target: _Target) -> Ints:
+    """A file of one class has nothing to push back against it, so it is weighed by the other layers' errors alone.
+
+    It is then scaled to weigh as much as the class that weighs most so far, as classes do when they come in one file.
+    """
+    weights, total = np.zeros(len(texts)), 0.0
+    for part in batches(texts):
+        extraction = extract(fold(texts[part]))
+        batch = target.scorer.batch(extraction.features(), extraction.summary_ids)
+        errors = _errors(target.other_scores(batch), classes[part])
+        weights[part] = ONE_CLASS_STEP * target.steps(batch, classes[part]) * errors
+        total += weights[part].dot(batch.lengths)
+    so_far = target.counts.totals.sum(axis=0)
+    if total and (heaviest := np.delete(so_far, classes[0]).max()):
+        weights *= np.clip((heaviest - so_far[classes[0]]) / total, 1 / ONE_CLASS_MAX_FACTOR, ONE_CLASS_MAX_FACTOR)
+    return np.rint(weights).astype(np.int64)
+
+
+def _counted(texts: Sequence[str], classes: Ints, weights: Ints) -> Iterator[Weighed]:
+    added = Table.empty(_CLASSES)
+    for rows in map(np.concatenate, _blocks(texts)):
+        added += count_features([texts[row] for row in rows], classes[rows], weights[rows])
+        yield Weighed(rows, weights[rows], added)
+
+
+def _weighed_in_passes(texts: Sequence[str], classes: Ints, target: _Target, steps: list[float]) -> Iterator[Weighed]:
+    added = Table.empty(_CLASSES)
+    for block in _blocks(texts):
+        so_far = target._replace(counts=target.counts.plus(Segment.of_features(added)))
+        weights, block_counts = _WorkingCopy(so_far, texts, classes, block).study(steps)
+        added += block_counts
+        yield Weighed(np.concatenate(block), weights, added)
 
 
 def _blocks(texts: Sequence[str]) -> Iterator[list[list[int]]]:
@@ -84,54 +140,66 @@ def _blocks(texts: Sequence[str]) -> Iterator[list[list[int]]]:
     for start in range(0, len(order), size):
         rows = order[start : start + size]
         chosen = [texts[row] for row in rows]
-        block += [rows[part] for part in batches(chosen)]
-        characters += sum(map(len, chosen)) + len(chosen)
-        if characters > BLOCK_CHARACTERS or start + size >= len(order):
-            yield block
-            block, characters = [], 0
+        for part in batches(chosen):
+            block.append(rows[part])
+            characters += sum(map(len, chosen[part])) + len(block[-1])
+            if characters > BLOCK_CHARACTERS:
+                yield block
+                block, characters = [], 0
+    if block:
+        yield block
 
 
-class _Lesson:
-    """A working copy of the counts of the features that some batches have."""
+def _errors(scores: Floats, classes: Ints) -> Floats:
+    errors: Floats = 1 - softmax(scores)[classes, np.arange(len(classes))]
+    return errors
 
-    def __init__(self, parts: Iterable[Sequence[str]], base: Counts, chat: Counts | None) -> None:
-        extractions = (extract(fold(texts)) for texts in parts)
-        self._parts = [(extraction.features(), extraction.summary_ids) for extraction in extractions]
-        self._changed = chat or base
-        ids = np.concatenate([features.ids for features, _ in self._parts])
-        ids.sort()
-        self._ids = ids[np.append(True, ids[1:] != ids[:-1])]
-        self._places = [self._ids.searchsorted(features.ids) for features, _ in self._parts]
-        self._base = base.features.lookup(self._ids)
-        self._scales = count_scales(base.totals)
-        self._totals = self._changed.totals.astype(np.float64)
-        self._chat = chat.features.lookup(self._ids) if chat else None
 
-    def study(self, number: int, classes: Ints, judge: Judge, step: float) -> Ints:
+class _Part(NamedTuple):
+    features: Features
+    summary_ids: Ints
+    classes: Ints
+
+
+class _WorkingCopy:
+    """The target's counts of the features that a block has."""
+
+    def __init__(self, target: _Target, texts: Sequence[str], classes: Ints, block: list[list[int]]) -> None:
+        self._target, self._parts = target, []
+        for rows in block:
+            extraction = extract(fold([texts[row] for row in rows]))
+            self._parts.append(_Part(extraction.features(), extraction.summary_ids, classes[rows]))
+        ids = np.sort(np.concatenate([part.features.ids for part in self._parts]))
+        self._ids = ids[is_first(ids)]
+        self._places = [self._ids.searchsorted(part.features.ids) for part in self._parts]
+        self._counts = target.counts.features.lookup(self._ids)
+        self._totals = target.counts.totals.astype(np.float64)
+
+    def study(self, steps: Sequence[float]) -> tuple[Ints, Table]:
+        """Take a pass with each step. Return the examples' weights, and the counts that they add."""
+        weights = [np.zeros(len(part.classes), np.int64) for part in self._parts]
+        for step in steps:
+            for so_far, part, places in zip(weights, self._parts, self._places, strict=True):
+                so_far += self._study(part, places, step)
+        added = self._counts - self._target.counts.features.lookup(self._ids)
+        return np.concatenate(weights), Table.of_sorted(self._ids, added)
+
+    def _study(self, part: _Part, places: Ints, step: float) -> Ints:
         """Weigh a batch by the counts so far, and add it to them."""
-        (features, summary_ids), places = self._parts[number], self._places[number]
-        groups = features.ids >> HASH_BITS
-        base = self._base.take(places, axis=0)
-        logs = np.log1p(base * self._scales.take(groups, axis=0))
-        chat, steps = None, np.full(len(classes), step)
-        if self._chat is not None:
-            chat_logs = chat_likelihoods(self._chat.take(places, axis=0), base, logs)
-            chat = judge.taught(chat_logs, self._totals, features.ids, summary_ids)
-            steps *= np.sqrt(USUAL_FEATURES / features.lengths())
-            if judge.has_large_base:
-                steps *= CHAT_STEP_SHARES[classes]
-        probabilities = judge(features, groups, logs, chat).probabilities
-        weights: Ints = np.rint(steps * (1 - probabilities[np.arange(len(classes)), classes])).astype(np.int64)
+        target, (features, summary_ids, classes) = self._target, part
+        counts = self._counts.take(places, axis=0).astype(np.float64)
+        if target.place is None:
+            batch = Batch(features, summary_ids, counts, count_scales(self._totals), target.scorer.has_large_base)
+            scores = target.other_scores(batch)
+        else:
+            batch = target.scorer.batch(features, summary_ids)
+            summary = Summary.of(self._totals, target.examples, imported=target.place.imported)
+            scores = target.other_scores(batch) + batch.shift(batch.lesson_logs(counts), summary)
+        weights: Ints = np.rint(step * target.steps(batch, classes) * _errors(scores, classes)).astype(np.int64)
 
         taught_classes, added = classes.take(features.rows), weights.take(features.rows)
-        cells = places.take(features.columns) * len(SENTIMENTS) + taught_classes
-        np.add.at((self._base if self._chat is None else self._chat).reshape(-1), cells, added.astype(Count))
-        cells = groups.take(features.columns) * len(SENTIMENTS) + taught_classes
-        self._totals += np.bincount(cells, added, GROUPS * len(SENTIMENTS)).reshape(GROUPS, -1)
-        if self._chat is None:
-            self._scales = count_scales(self._totals)
+        cells = places.take(features.columns) * _CLASSES + taught_classes
+        np.add.at(self._counts.reshape(-1), cells, added.astype(Count))
+        cells = batch.groups.take(features.columns) * _CLASSES + taught_classes
+        self._totals += np.bincount(cells, added, GROUPS * _CLASSES).reshape(GROUPS, -1)
         return weights
-
-    def added(self) -> Table:
-        counts = self._base if self._chat is None else self._chat
-        return Table.of_sorted(self._ids, counts - self._changed.features.lookup(self._ids))
