@@ -48,8 +48,9 @@ class Runtime:
         self._readers = ThreadPoolExecutor(3, "moodbayes-read")
         self._writers = ThreadPoolExecutor(4, "moodbayes-write")
         self._background = ThreadPoolExecutor(1, "moodbayes-background")
-        # One person gets one writing thread and one worker at a time, however many chats they use.
-        self._write_locks, self._worker_locks, self._file_locks = KeyedLocks(), KeyedLocks(), KeyedLocks()
+        # One person gets one thread of each kind and one worker at a time, however many chats they use.
+        self._read_locks, self._write_locks = KeyedLocks(), KeyedLocks()
+        self._worker_locks, self._file_locks = KeyedLocks(), KeyedLocks()
 
     async def open(self) -> Store:
         return self.store or await _run(self._background, self._open)
@@ -94,7 +95,8 @@ class Runtime:
         return Outbox(bot, self.features.buttons.keys(), chat_id, topic_id, reply_to)
 
     async def read(self, service: Callable[Concatenate[Store, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        return await _run(self._readers, partial(service, await self.open(), *args, **kwargs))
+        async with self._read_locks.hold(current_account.get()):
+            return await _run(self._readers, partial(service, await self.open(), *args, **kwargs))
 
     async def write(self, service: Callable[Concatenate[Store, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """In a thread or, if the service finds that the work is large, in a worker process."""

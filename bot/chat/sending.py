@@ -11,7 +11,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from markupsafe import Markup
-from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, Message, ReplyParameters
+from telegram import (
+    Bot,
+    InlineKeyboardButton,
+    InlineKeyboardMarkup,
+    InputFile,
+    LinkPreviewOptions,
+    Message,
+    ReplyParameters,
+)
 from telegram.constants import FileSizeLimit, ParseMode
 from telegram.error import BadRequest, NetworkError, RetryAfter, TelegramError
 
@@ -63,9 +71,14 @@ class Outbox:
     async def document(self, path: Path, caption: Reply) -> Message:
         if path.stat().st_size > FileSizeLimit.FILESIZE_UPLOAD:
             raise RefusalError("The result is over Telegram's limit of 50 MB. Use the command line for it.")
-        content = await asyncio.to_thread(path.read_bytes)
-        options = self._options(caption, filename=path.name, caption=str(caption.html), write_timeout=_UPLOAD_SECONDS)
-        return await retry(lambda: self.bot.send_document(document=content, protect_content=False, **options))
+        options = self._options(caption, caption=str(caption.html), write_timeout=_UPLOAD_SECONDS)
+
+        async def send() -> Message:
+            with path.open("rb") as file:  # Streamed, so that it is never in memory whole.
+                document = InputFile(file, path.name, read_file_handle=False)
+                return await self.bot.send_document(document=document, protect_content=False, **options)
+
+        return await retry(send)
 
     async def edit(self, message_id: int, reply: Reply) -> None:
         """Falls back to a new message where the old one is gone."""

@@ -5,12 +5,14 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager, suppress
 from multiprocessing import active_children
 from typing import Concatenate, ParamSpec, TypeVar
 
+from moodbayes import memory
 from moodbayes.settings import Settings
 from moodbayes.store.store import Store
 
@@ -57,6 +59,7 @@ def _set_up(parent: int, niceness: int) -> None:
     # Signals to the whole process group reach workers too, and the bot should get to finish their work.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
+    memory.return_large_blocks_when_freed()
     if hasattr(os, "nice"):
         os.nice(niceness)
     if os.name == "posix":
@@ -74,9 +77,15 @@ def _run(job: Callable[[], T], limit_memory: bool) -> T:
     try:
         with _memory_limit(limit_memory):
             return job()
-    except MemoryError:
-        pass  # Leaving this block frees what the job held, and reporting the error takes memory too.
-    raise MemoryError
+    except BaseException as error:
+        # Its traceback would keep all that the job held, and reporting an error takes memory too.
+        cause: BaseException | None = error
+        while cause:
+            traceback.clear_frames(cause.__traceback__)
+            cause = cause.__context__
+        raise
+    finally:
+        memory.return_free_memory()  # Or an idle worker would stay as large as its largest job.
 
 
 @contextmanager

@@ -15,6 +15,8 @@ Count = np.int32
 
 # Smaller tables are searched fast enough, and an index of a larger one would take too much memory.
 _INDEXED_SIZES = range(50_000, 1 << 22)
+# So many sorted ids lie close enough together for a search to stay in the cache.
+_MANY_IDS = 100_000
 _ZERO = np.array(0)
 
 
@@ -65,7 +67,8 @@ class Table:
         """The counts of `ids`, zero for unknown ones. Fastest when `ids` are sorted."""
         if not len(self.ids):
             return np.zeros((len(ids), self.width), Count)
-        places = self._indexed_places(ids) if len(self.ids) in _INDEXED_SIZES else self.ids.searchsorted(ids)
+        is_indexed = len(self.ids) in _INDEXED_SIZES and len(ids) < _MANY_IDS
+        places = self._indexed_places(ids) if is_indexed else self.ids.searchsorted(ids)
         unknown = (self.ids.take(places, mode="clip") != ids).nonzero()[0]
         counts = self.counts.take(places, axis=0, mode="clip")
         counts.view(self._zero_row.dtype).put(unknown, self._zero_row)

@@ -7,6 +7,7 @@ import sys
 
 import click
 
+from moodbayes import memory
 from moodbayes.cli import model, operations, serving, texts
 from moodbayes.cli.common import location_options
 
@@ -26,6 +27,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A file's rows are many small objects without cycles, which the collector would look through again and again.
     gc.set_threshold(50_000)
+    memory.return_large_blocks_when_freed()
     for stream in (sys.stdin, sys.stdout):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -1,5 +1,6 @@
 """A file sent in chat: a preview, and buttons to train on it, evaluate it or label it."""
 
+import gc
 import asyncio
 import logging
 import re
@@ -124,6 +125,7 @@ async def _downloaded(request: Request, message: Message) -> AsyncIterator[Uploa
     name = re.sub(r"[^\w .()-]", "_", document.file_name or "").strip(". ")[-50:] or "file"
     async with request.runtime.scratch_folder() as folder:
         await asyncio.to_thread((folder / name).write_bytes, await _content(document))
+        gc.collect(1)  # httpx leaves the download in a reference cycle.
         yield Upload(folder / name, options, None if current_account.get() is None else _MAX_RESULT_BYTES)
 
 

@@ -1,5 +1,6 @@
 """Excel's xlsx, in both directions. Slow to import, so loaded only when one turns up."""
 
+import io
 import re
 import warnings
 import zipfile
@@ -30,10 +31,11 @@ _ESCAPED = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_", re.IGNORECASE)
 def read_workbook(file: BinaryIO, options: ReadOptions) -> Table:
     with _damage_reported(), warnings.catch_warnings(action="ignore"):
         _check_unpacked_size(file)
+        most_characters = _most_characters(file.seek(0, io.SEEK_END))
         sheets = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False).worksheets
     sheet = _named_sheet(sheets, options.sheet) if options.sheet else _evident_sheet(sheets, options)
     notes = [Phrase("Read the sheet {name}.", name=quoted(sheet.title))] if len(sheets) > 1 else []
-    return Table(numbered(_rows(sheet)), is_sheet=True, notes=notes)
+    return Table(numbered(_within(most_characters, _rows(sheet))), is_sheet=True, notes=notes)
 
 
 @contextmanager
@@ -58,6 +60,23 @@ def _check_unpacked_size(file: BinaryIO) -> None:
             most=limits.MAX_UNPACKED_BYTES >> 20,
             ratio=limits.MAX_PACKING_RATIO,
         )
+
+
+def _most_characters(packed_size: int) -> int:
+    return min(_HARMLESS_BYTES + packed_size * limits.MAX_CHARACTERS_PER_PACKED_BYTE, limits.MAX_UNPACKED_BYTES)
+
+
+def _within(most_characters: int, rows: Iterable[list[str]]) -> Iterator[list[str]]:
+    """A workbook holds a repeated text once, so its unpacked size does not bound what its cells come to."""
+    characters = 0
+    for cells in rows:
+        characters += sum(map(len, cells))
+        if characters > most_characters:
+            raise ContentError(
+                "its cells come to more than {most:,} characters, the limit for a workbook of its size; save it as CSV",
+                most=most_characters,
+            )
+        yield cells
 
 
 def _named_sheet(sheets: Sequence[Any], wanted: str) -> Any:

@@ -19,8 +19,11 @@ _HEADER = 3
 def pack(segment: Segment, *, compress: bool = True) -> bytes:
     features, pins = segment.features, segment.pins
     numbers = [features.width, len(features), len(pins)], segment.examples, features.ids, pins.ids
-    counts = np.concatenate((features.counts, pins.counts), dtype=_COUNT)
-    return b"".join((np.concatenate(numbers, dtype=_ID).data, zlib.compress(counts.ravel().data, int(compress))))
+    compressor = zlib.compressobj(int(compress))
+    counts = [
+        compressor.compress(np.ascontiguousarray(table.counts, _COUNT).ravel().data) for table in (features, pins)
+    ]
+    return b"".join((*(np.ascontiguousarray(part, _ID).data for part in numbers), *counts, compressor.flush()))
 
 
 def unpack(packed: bytes, width: int) -> Segment:

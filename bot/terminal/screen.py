@@ -61,7 +61,7 @@ class Screen(BaseRequest):
         if text := given.get("text") or given.get("caption"):
             click.echo(_rendered(text) if "parse_mode" in given else text)
         for name, content, _ in request.multipart_data.values():
-            assert isinstance(content, bytes)
+            content = content if isinstance(content, bytes) else content.read()
             click.echo(f"📎 {self._save('chart.png' if method == 'sendPhoto' else name, content)}")
         if method == "answerCallbackQuery":
             return True

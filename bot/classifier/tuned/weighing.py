@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from moodbayes.classifier.arrays import Floats, Ints, is_first
 from moodbayes.classifier.batches import batches
@@ -36,7 +37,7 @@ FEWEST_IN_A_FILE = 16
 """An import of fewer examples is weighed as corrections are."""
 TEXTS_IN_ALL_PASSES = 80_000
 ONE_CLASS_STEP, ONE_CLASS_MAX_FACTOR = 3.75 * UNIT, 20
-BLOCK_CHARACTERS = 1_000_000
+BLOCK_CHARACTERS = 500_000
 """So much text is weighed at a time, which bounds the memory."""
 
 _CLASSES = len(SENTIMENTS)
@@ -156,7 +157,12 @@ def _errors(scores: Floats, classes: Ints) -> Floats:
 
 
 class _Part(NamedTuple):
-    features: Features
+    """A batch's features, in narrow integers because a whole block of them is kept."""
+
+    places: NDArray[np.int32]
+    """Of its ids, among the block's."""
+    columns: NDArray[np.int32]
+    rows: NDArray[np.int16]
     summary_ids: Ints
     classes: Ints
 
@@ -165,13 +171,27 @@ class _WorkingCopy:
     """The target's counts of the features that a block has."""
 
     def __init__(self, target: _Target, texts: Sequence[str], classes: Ints, block: list[list[int]]) -> None:
-        self._target, self._parts = target, []
+        self._target, ids, rest = target, [], []
         for rows in block:
             extraction = extract(fold([texts[row] for row in rows]))
-            self._parts.append(_Part(extraction.features(), extraction.summary_ids, classes[rows]))
-        ids = np.sort(np.concatenate([part.features.ids for part in self._parts]))
-        self._ids = ids[is_first(ids)]
-        self._places = [self._ids.searchsorted(part.features.ids) for part in self._parts]
+            features = extraction.features()
+            ids.append(features.ids)
+            rest.append(
+                (
+                    features.columns.astype(np.int32),
+                    features.rows.astype(np.int16),
+                    extraction.summary_ids,
+                    classes[rows],
+                )
+            )
+        every_id = np.concatenate(ids)
+        every_id.sort()
+        self._ids = every_id[is_first(every_id)]
+        del every_id
+        self._parts = [
+            _Part(self._ids.searchsorted(own).astype(np.int32), *more) for own, more in zip(ids, rest, strict=True)
+        ]
+        del ids
         self._counts = target.counts.features.lookup(self._ids)
         self._totals = target.counts.totals.astype(np.float64)
 
@@ -179,14 +199,20 @@ class _WorkingCopy:
         """Take a pass with each step. Return the examples' weights, and the counts that they add."""
         weights = [np.zeros(len(part.classes), np.int64) for part in self._parts]
         for step in steps:
-            for so_far, part, places in zip(weights, self._parts, self._places, strict=True):
-                so_far += self._study(part, places, step)
+            for so_far, part in zip(weights, self._parts, strict=True):
+                so_far += self._study(part, step)
         added = self._counts - self._target.counts.features.lookup(self._ids)
         return np.concatenate(weights), Table.of_sorted(self._ids, added)
 
-    def _study(self, part: _Part, places: Ints, step: float) -> Ints:
+    def _study(self, part: _Part, step: float) -> Ints:
         """Weigh a batch by the counts so far, and add it to them."""
-        target, (features, summary_ids, classes) = self._target, part
+        target, places, summary_ids, classes = (
+            self._target,
+            part.places.astype(np.int64),
+            part.summary_ids,
+            part.classes,
+        )
+        features = Features(self._ids[places], part.columns.astype(np.int64), part.rows.astype(np.int64), len(classes))
         counts = self._counts.take(places, axis=0).astype(np.float64)
         if target.place is None:
             batch = Batch(features, summary_ids, counts, count_scales(self._totals), target.scorer.has_large_base)
