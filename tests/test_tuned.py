@@ -54,6 +54,16 @@ def test_a_text_is_read_the_same_alone_and_in_a_batch(model, batch):
         assert sum(verdict.probabilities.values()) == pytest.approx(1)
 
 
+@given(st.lists(texts, max_size=6))
+def test_a_text_is_explained_the_same_alone_and_in_a_batch(model, batch):
+    taught = model.learned(["not good", "开心 ooo"], ["positive", "negative"], into_chat=True)
+    for together, text in zip(taught.explain_many(batch), batch, strict=True):
+        rows = [
+            [[*item[:2], *item.base, *item.chat] for item in each.evidence] for each in (together, taught.explain(text))
+        ]
+        assert np.allclose(*rows)
+
+
 def test_a_batch_that_is_scored_in_parts_keeps_its_order(model):
     verdicts = model.classify(["wonderful", "terrible", "terrible"] * 500)
     assert [verdict.label for verdict in verdicts] == ["positive", "negative", "negative"] * 500

@@ -2,19 +2,20 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from telegram import Bot, ChatMember
 from telegram.error import TelegramError
 
 from moodbayes.chat import workers
 from moodbayes.chat.admins import Admins
+from moodbayes.chat.batching import Batcher
 from moodbayes.chat.declarations import Features
 from moodbayes.chat.locks import KeyedLocks
 from moodbayes.chat.sending import Outbox
@@ -26,6 +27,7 @@ from moodbayes.store.store import LargeJobError, Store
 
 P = ParamSpec("P")
 T = TypeVar("T")
+U = TypeVar("U")
 
 current_account: ContextVar[int | None] = ContextVar("current_account", default=None)
 """For whom the running task works. None stands for an operator or the bot itself, who are not held to a share."""
@@ -43,6 +45,7 @@ class Runtime:
         self.writes_under_way = 0
         self.store: Store | None = None
         self._states: dict[type, object] = {}
+        self._batchers: dict[object, Batcher[Any, Any]] = {}
         self._translators = {language: Translator(language, features.command_names) for language in LANGUAGES}
         # Separate, so that verdicts keep coming while writers wait for a lock.
         self._readers = ThreadPoolExecutor(3, "moodbayes-read")
@@ -67,7 +70,7 @@ class Runtime:
 
     async def chat(self, chat_id: int) -> Chat:
         lookups = (await self.open()).lookups
-        return lookups.chat_if_cached(chat_id) or await _run(self._readers, partial(lookups.chat, chat_id))
+        return lookups.chat_if_cached(chat_id) or await self._batcher(_read_chats)(chat_id)
 
     def translator(self, *tags: str | None) -> Translator:
         """For the first of these languages that is set."""
@@ -97,6 +100,11 @@ class Runtime:
     async def read(self, service: Callable[Concatenate[Store, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         async with self._read_locks.hold(current_account.get()):
             return await _run(self._readers, partial(service, await self.open(), *args, **kwargs))
+
+    async def read_in_batch(self, service: Callable[[Store, list[U]], Sequence[T]], item: U) -> T:
+        """With other tasks' items, for a service that gives a result for each."""
+        async with self._read_locks.hold(current_account.get()):
+            return await self._batcher(service)(item)
 
     async def write(self, service: Callable[Concatenate[Store, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """In a thread or, if the service finds that the work is large, in a worker process."""
@@ -129,9 +137,21 @@ class Runtime:
         """The worker cannot see this process's write buffer."""
         return await self.run_in_process(partial(workers.with_store, self.settings, service, *args, **kwargs))
 
+    def _batcher(self, service: Callable[[Store, list[U]], Sequence[T]]) -> Batcher[U, T]:
+        async def run(items: list[U]) -> Sequence[T]:
+            return await _run(self._readers, partial(service, await self.open(), items))
+
+        if service not in self._batchers:
+            self._batchers[service] = Batcher(run)
+        return self._batchers[service]
+
     def _open(self) -> Store:
         self.store = self.store or Store(self.settings, small_jobs_only=True)
         return self.store
+
+
+def _read_chats(store: Store, chat_ids: list[int]) -> list[Chat]:
+    return list(map(store.lookups.chat, chat_ids))
 
 
 def _run(executor: Executor, job: Callable[[], T]) -> asyncio.Future[T]:

@@ -62,9 +62,15 @@ class Model:
         return self._verdicts(self._scorer.score([text]))[0]
 
     def explain(self, text: str) -> Explained:
-        scores, evidence = self._scorer.explain(text)
-        [scored] = self._verdicts(scores)
-        return Explained(self._with_taught_labels([text], [scored])[0], scored, evidence)
+        return self.explain_many([text])[0]
+
+    def explain_many(self, texts: Sequence[str]) -> list[Explained]:
+        explained: list[Explained] = []
+        for part in batches(texts):
+            scores, evidence = self._scorer.explain(texts[part])
+            scored = self._verdicts(scores)
+            explained += map(Explained, self._with_taught_labels(texts[part], scored[:]), scored, evidence)
+        return explained
 
     def evaluate(self, texts: Sequence[str], labels: Sequence[Label]) -> Report:
         verdicts = self.classify(texts)

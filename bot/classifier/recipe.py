@@ -50,8 +50,8 @@ class Scorer(Protocol):
 
     def score(self, texts: Sequence[str]) -> Scores: ...
 
-    def explain(self, text: str) -> tuple[Scores, list[Evidence]]:
-        """The text's scores, and its words in order, not overlapping, without bare punctuation."""
+    def explain(self, texts: Sequence[str]) -> tuple[Scores, list[list[Evidence]]]:
+        """The scores, and each text's words in order, not overlapping, without bare punctuation."""
 
 
 class Recipe(Protocol):

@@ -1,7 +1,7 @@
 """A file sent in chat: a preview, and buttons to train on it, evaluate it or label it."""
 
-import gc
 import asyncio
+import gc
 import logging
 import re
 from collections.abc import AsyncIterator, Awaitable

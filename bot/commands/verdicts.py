@@ -33,7 +33,7 @@ from moodbayes.errors import RefusalError, translatable
 from moodbayes.locales import Translator
 from moodbayes.services import mood, privacy, verdicts
 from moodbayes.services.people import Subject
-from moodbayes.services.verdicts import Asked, Judgement
+from moodbayes.services.verdicts import Asked, Judgement, Question
 from moodbayes.storage.schema import SHARED, ModelKey
 
 # An album's messages arrive one by one, and any of them may be the one with the caption.
@@ -84,7 +84,7 @@ async def inline(request: Request) -> None:
     assert query
     results = []
     if text := query.query.strip():
-        judged = await request.runtime.read(verdicts.judge, ModelKey(SHARED), Subject(text, None))
+        judged = await judge(request, Question(ModelKey(SHARED), Subject(text, None)))
         html = lines(quoted(text, 1000), _summary(request.t, judged))
         content = InputTextMessageContent(str(html), ParseMode.HTML, link_preview_options=NO_PREVIEW)
         title = headline(request.t, judged.verdict).striptags()
@@ -98,7 +98,7 @@ async def answer(
     """Send the verdict, or `reply` in its place, and keep the text so that it can be corrected."""
     runtime, message = request.runtime, request.message
     asker, began = request.sender_id, monotonic()
-    judged = await runtime.read(verdicts.judge, request.model, subject, asker)
+    judged = await judge(request, Question(request.model, subject, asker))
     has_opted_out = not judged.may_keep and await runtime.read(privacy.has_opted_out, asker)
     reply = reply or verdict_reply(request.t, judged, message.message_id)
     verdict_id = replacing or 0
@@ -114,6 +114,11 @@ async def answer(
             asked = Asked(request.chat.id, message.message_id, message.message_thread_id, asker)
             verdicts.remember(await runtime.open(), asked, verdict_id, subject, kept)
     return judged
+
+
+async def judge(request: Request, question: Question) -> Judgement:
+    verdicts.must_fit(question.subject.text)
+    return await request.runtime.read_in_batch(verdicts.judge, question)
 
 
 def is_first_delivery(request: Request) -> bool:

@@ -16,7 +16,7 @@ from moodbayes.chat.request import Request
 from moodbayes.chat.sending import retry
 from moodbayes.classifier.model import Verdict
 from moodbayes.commands.alerts import PendingAlerts
-from moodbayes.commands.verdicts import is_first_delivery, verdict_reply
+from moodbayes.commands.verdicts import is_first_delivery, judge, verdict_reply
 from moodbayes.services import (
     chats,
     mood,
@@ -95,7 +95,7 @@ async def _listed_reactions(request: Request) -> Sequence[ReactionType]:
 
 
 async def _reply(request: Request, subject: Subject) -> None:
-    judged = await request.runtime.read(verdicts.judge, request.model, subject)
+    judged = await judge(request, verdicts.Question(request.model, subject))
     await request.say(verdict_reply(request.t, judged, request.message.message_id))
 
 

@@ -25,7 +25,7 @@ def serve(settings: Settings, *, verbose: bool = False) -> None:
     logs.set_up(settings.telegram.token, verbose=verbose)
     gc.freeze()  # What has been imported stays for good; a collection need not look through it.
     # A verdict needs the interpreter lock many times, and by default a busy thread keeps it for 5 ms each time.
-    sys.setswitchinterval(0.0003)
+    sys.setswitchinterval(0.0005)
     try:
         asyncio.run(_serve(settings))
     except (MoodbayesError, StorageError, MemoryError):

@@ -23,6 +23,7 @@ from moodbayes.chat.sending import pause_after, retry
 from moodbayes.errors import MoodbayesError
 from moodbayes.locales import LANGUAGES
 from moodbayes.plugin import SentimentPlugin
+from moodbayes.server.connections import Connections
 from moodbayes.server.logs import logger
 from moodbayes.server.pacing import Pacer
 from moodbayes.settings import TelegramSettings
@@ -46,7 +47,8 @@ def build(settings: TelegramSettings) -> AnyApplication:
     is_encrypted = "https:" in (settings.base_url[:6], settings.file_url[:6])
     options = {"verify": httpx.create_ssl_context() if is_encrypted else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
     try:
-        builder.request(_request(_CONNECTIONS, options)).get_updates_request(_request(1, options))
+        builder.request(Connections(partial(_connection, options), _CONNECTIONS))
+        builder.get_updates_request(_connection(options))
     except ValueError:  # Its message would show the proxy's password.
         raise MoodbayesError("The proxy in the environment must begin with http://, https:// or socks5://.") from None
     if settings.rate_limit:
@@ -54,10 +56,8 @@ def build(settings: TelegramSettings) -> AnyApplication:
     return builder.updater(None).job_queue(None).build()
 
 
-def _request(connections: int, options: dict[str, ssl.SSLContext]) -> HTTPXRequest:
-    return HTTPXRequest(
-        connections, _READ_SECONDS, connect_timeout=_CONNECT_SECONDS, pool_timeout=_READ_SECONDS, httpx_kwargs=options
-    )
+def _connection(options: dict[str, ssl.SSLContext]) -> HTTPXRequest:
+    return HTTPXRequest(1, _READ_SECONDS, connect_timeout=_CONNECT_SECONDS, httpx_kwargs=options)
 
 
 async def retry_forever(call: Callable[[], Awaitable[T]]) -> T:

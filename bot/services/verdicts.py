@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import add
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 from moodbayes.classifier.hashing import fingerprint
 from moodbayes.classifier.labels import Label
-from moodbayes.classifier.model import Verdict
+from moodbayes.classifier.model import Explained, Model, Verdict
 from moodbayes.classifier.recipe import Evidence
 from moodbayes.errors import RefusalError
 from moodbayes.files.limits import MAX_TEXT_LENGTH
@@ -72,9 +73,27 @@ def classify(store: Store, key: ModelKey, texts: Sequence[str]) -> list[Verdict]
     return store.models.get(key).classify(texts)
 
 
-def judge(store: Store, key: ModelKey, subject: Subject, asker_id: int | None = None) -> Judgement:
-    must_fit(subject.text)
-    verdict, _, evidence = store.models.get(key).explain(subject.text)
+class Question(NamedTuple):
+    key: ModelKey
+    subject: Subject
+    asker_id: int | None = None
+
+
+def judge(store: Store, questions: Sequence[Question]) -> list[Judgement]:
+    """Texts that `must_fit` has passed. Chats that have taught nothing share a model, so theirs are scored together."""
+    by_model: dict[Model, list[Question]] = defaultdict(list)
+    for question in questions:
+        by_model[store.models.get(question.key)].append(question)
+    judged = {
+        question: _judgement(store, question, explained)
+        for model, theirs in by_model.items()
+        for question, explained in zip(theirs, model.explain_many([each.subject.text for each in theirs]), strict=True)
+    }
+    return [judged[question] for question in questions]
+
+
+def _judgement(store: Store, question: Question, explained: Explained) -> Judgement:
+    (_, subject, asker_id), (verdict, _, evidence) = question, explained
     reasons = [] if verdict.taught else [r for r in _reasons(subject.text, verdict, evidence) if r.favours_verdict]
     words = [reason.word for reason in reasons[:_WORDS_SHOWN] if reason.weight >= _DECIDING_SHARE * reasons[0].weight]
     return Judgement(verdict, words, not any(map(store.lookups.has_opted_out, {subject.author_id, asker_id})))

@@ -98,6 +98,7 @@ class Telegram(World):
                 yield application
             finally:
                 self._applications.remove(application)
+                self.updates.skip_ahead()  # Or the last poll, which repeats its offset, would take three seconds.
                 await application.updater.stop()
                 await application.stop()
                 await hook(application.post_stop)

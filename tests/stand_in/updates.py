@@ -52,6 +52,10 @@ class Updates:
         if self.is_polled:
             self._poll.set_result(refusal)
 
+    def skip_ahead(self):
+        """As if the last call for updates had been long ago."""
+        self._last_call = None, 0
+
     def confirm(self, offset):
         # Only what was handed out can be confirmed, so that a repeated update survives its old, low id.
         while self._handed_out and self.pending[0]["update_id"] < offset:

@@ -72,8 +72,8 @@ class ClassicScorer:
     def score(self, texts: Sequence[str]) -> Scores:
         return self._bayes.score(self._recipe.features(texts))
 
-    def explain(self, text: str) -> tuple[Scores, list[Evidence]]:
-        return self.score([text]), self._evidence(text)
+    def explain(self, texts: Sequence[str]) -> tuple[Scores, list[list[Evidence]]]:
+        return self.score(texts), list(map(self._evidence, texts))
 
     def _evidence(self, text: str) -> list[Evidence]:
         """A pair's contribution is shared between its words. A feature that counts once does so where it first is."""

@@ -1,14 +1,14 @@
-"""Shares a text's log likelihoods out among its readable words."""
+"""Shares the texts' log likelihoods out among their readable words."""
 
 import numpy as np
 
 from moodbayes.classifier.arrays import Floats, Ints
+from moodbayes.classifier.features import ROW_BITS, Features
 from moodbayes.classifier.recipe import Evidence
 from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.classifier.tuned.characters import TEXT_OFFSET, spell
 from moodbayes.classifier.tuned.extraction import Extraction
 from moodbayes.classifier.tuned.families import FAMILIES
-from moodbayes.classifier.tuned.likelihood import text_scales
 from moodbayes.classifier.tuned.words import word_spans
 
 _CLASSES = len(SENTIMENTS)
@@ -19,28 +19,45 @@ _SPANS = np.array([{"pair": 2, "triple": 3}.get(family, 1) for family in FAMILIE
 _SHARES = (np.arange(3)[:, None] < _SPANS) / _SPANS
 
 
-def explain(codes: Ints, extraction: Extraction, ids: Ints, base: Floats, chat: Floats) -> list[Evidence]:
-    """`base` and `chat` hold the log likelihoods of the text's distinct `ids`."""
-    logs = np.concatenate((base, chat), axis=1).dot(_CENTRE * text_scales(np.array(len(ids))))
+def explain(
+    codes: Ints, extraction: Extraction, features: Features, base: Floats, chat: Floats
+) -> list[list[Evidence]]:
+    """`base` and `chat` hold what each entry of `features` adds to its text's log scores."""
+    logs = np.concatenate((base, chat), axis=1).dot(_CENTRE)
+    keys = features.ids[features.columns] << ROW_BITS | features.rows
+    by_token = _token_shares(extraction, keys, logs)
+    by_token[:-1] += _summary_shares(extraction, keys, logs)
 
-    # A feature counts once however often it occurs, so its occurrences share it.
+    tokens, spans = extraction.tokens, np.array(word_spans(spell(codes)), np.int64)
+    bounds = tokens.places.searchsorted(spans)
+    rows = tokens.rows[bounds[::2]]
+    places = spans.reshape(-1, 2) - (tokens.places[tokens.edges[rows]] + TEXT_OFFSET)[:, None]
+    sums = np.add.reduceat(by_token, bounds)[::2]
+    evidence: list[list[Evidence]] = [[] for _ in range(features.size)]
+    for row, (start, end), both in zip(rows.tolist(), places.tolist(), sums.tolist(), strict=True):
+        evidence[row].append(Evidence(start, end, both[:_CLASSES], both[_CLASSES:]))
+    return evidence
+
+
+def _token_shares(extraction: Extraction, keys: Ints, logs: Floats) -> Floats:
+    """A feature counts once in a text however often it occurs, so its occurrences share it, and so do their tokens."""
     present = extraction.token_ids >= 0
-    columns = ids.searchsorted(extraction.token_ids)
-    repeats = np.maximum(np.bincount(columns[present], minlength=len(ids)), 1)
-    occurrences = logs.take(columns, axis=0) * (present / repeats.take(columns))[:, :, None]
-    by_token, to_previous, to_earlier = _SHARES.dot(occurrences.reshape(len(FAMILIES), -1)).reshape(3, -1, 2 * _CLASSES)
-    by_token[:-1] += to_previous[1:]
-    by_token[:-2] += to_earlier[2:]
+    entries = keys.searchsorted(extraction.token_ids << ROW_BITS | extraction.tokens.rows)
+    repeats = np.maximum(np.bincount(entries[present], minlength=len(keys)), 1)
+    occurrences = logs.take(entries, axis=0) * (present / repeats.take(entries))[:, :, None]
+    shares = np.einsum("sf,ftc->stc", _SHARES, occurrences)
+    by_token: Floats = shares[0]
+    by_token[:-1] += shares[1, 1:]
+    by_token[:-2] += shares[2, 2:]
+    return by_token
 
-    # The summaries rest on the lexicon, so they go to the words with the strongest valences.
+
+def _summary_shares(extraction: Extraction, keys: Ints, logs: Floats) -> Floats:
+    """The summaries rest on the lexicon, so they go to the words with the strongest valences."""
+    rows, size = extraction.tokens.rows[:-1], extraction.summary_ids.shape[1]
+    summaries = np.add.reduce(
+        logs.take(keys.searchsorted(extraction.summary_ids << ROW_BITS | np.arange(size)), axis=0)
+    )
     strengths = np.square(extraction.valences)
-    summaries = np.add.reduce(logs.take(ids.searchsorted(extraction.summary_ids[:, 0]), axis=0))
-    by_token[:-1] += (strengths / (np.add.reduce(strengths) + 1))[:, None] * summaries
-
-    spans = word_spans(spell(codes))
-    bounds = extraction.tokens.places.searchsorted(spans)
-    sums = np.add.reduceat(by_token, bounds)[::2].tolist()
-    return [
-        Evidence(start - TEXT_OFFSET, end - TEXT_OFFSET, row[:_CLASSES], row[_CLASSES:])
-        for start, end, row in zip(spans[::2], spans[1::2], sums, strict=True)
-    ]
+    shares: Floats = (strengths / (np.bincount(rows, strengths, size) + 1)[rows])[:, None] * summaries[rows]
+    return shares

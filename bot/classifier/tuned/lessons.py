@@ -36,21 +36,21 @@ FEW = 100
 """So many corrections to one class cover every class, and every text counts as resembling so many examples."""
 RESEMBLANCE_SLOPE, RESEMBLANCE_OFFSET = 2.0, 1.0
 RESEMBLANCE_SMOOTHING, UNSEEN_IN_BASE = 60.0, 8.0
-_SMALLEST_BASE_TOTAL = 1e6
 
 
 class Summary(NamedTuple):
     """What scoring needs of a body of lessons besides its counts."""
 
-    totals: Ints | Floats
-    """By group and class."""
+    group_totals: Floats
+    priors: Floats
+    """A row for each group."""
     coverage: Floats
     benefit_of_doubt: float
     """How far the lessons count for a text that does not resemble them at all."""
 
     @classmethod
     def of(cls, totals: Ints | Floats, examples: Ints, *, imported: bool) -> "Summary":
-        return cls(totals, coverage(examples, imported=imported), _while_few(examples.sum()))
+        return cls(overall(totals), priors(totals), coverage(examples, imported=imported), _while_few(examples.sum()))
 
 
 def caution(base_counts: Floats, base_logs: Floats) -> Floats:
@@ -89,19 +89,13 @@ def among_covered(shifts: Floats, covered: Floats) -> Floats:
 def resemblance(features: Features, groups: Ints, counts: Floats, base_counts: Floats, size_ratios: Floats) -> Floats:
     """From 0 to 1, how much likelier each text is among the lessons than in the base, by Naive Bayes over the two.
 
-    `counts` and `base_counts` are over all classes, and `size_ratios` come from `size_ratios`.
+    `counts` and `base_counts` are over all classes, and `size_ratios` hold each group's total against the base's.
     """
     expected = (base_counts + UNSEEN_IN_BASE) * size_ratios[groups]
     log_ratios = np.log((counts + RESEMBLANCE_SMOOTHING) / (expected + RESEMBLANCE_SMOOTHING))
     log_odds = np.bincount(features.rows, log_ratios[features.columns], features.size) / np.sqrt(features.lengths())
     shares: Floats = 0.5 + 0.5 * np.tanh((RESEMBLANCE_SLOPE * log_odds + RESEMBLANCE_OFFSET) / 2)
     return shares
-
-
-def size_ratios(totals: Ints | Floats, base_totals: Ints) -> Floats:
-    """For each group, the lessons' total count against the base's."""
-    ratios: Floats = overall(totals) / np.maximum(overall(base_totals), _SMALLEST_BASE_TOTAL)
-    return ratios
 
 
 def _while_few(examples: int) -> float:

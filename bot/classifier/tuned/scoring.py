@@ -22,6 +22,8 @@ from moodbayes.classifier.tuned.likelihood import class_floors, count_scales, ov
 
 # The arrays of a larger batch outgrow the processor's cache, which costs a quarter of the speed.
 _TEXTS_IN_CACHE = 512
+# The starter has no counts for other scripts.
+_SMALLEST_GROUP_TOTAL = 1e6
 _HASH_BITS, _ZERO = np.array(HASH_BITS), np.array(0.0)
 
 
@@ -57,7 +59,7 @@ class Batch:
     def shift(self, logs: Floats, summary: lessons.Summary) -> Floats:
         """What lessons with these log likelihoods add to the scores of texts that resemble them."""
         # A summary's group tells Chinese from the rest, so teaching one language leaves the other's prior alone.
-        priors = lessons.priors(summary.totals).take(self.summary_ids[0] >> _HASH_BITS, axis=0)
+        priors = summary.priors.take(self.summary_ids[0] >> _HASH_BITS, axis=0)
         shifts = self.features.sum_by_text(logs) * self.scale[:, None] + priors
         return (lessons.among_covered(shifts, summary.coverage) if self.has_large_base else shifts).T
 
@@ -107,16 +109,21 @@ class TunedScorer:
         batch = self.batch(extraction.features(), extraction.summary_ids)
         return self._scores(batch, self.effects(batch, self.lessons))
 
-    def explain(self, text: str) -> tuple[Scores, list[Evidence]]:
-        codes = fold([text])
+    def explain(self, texts: Sequence[str]) -> tuple[Scores, list[list[Evidence]]]:
+        codes = fold(texts)
         extraction = extract(codes)
-        batch = self.batch(extraction.features(), extraction.summary_ids)
+        batch = self.batch(features := extraction.features(), extraction.summary_ids)
         effects = self.effects(batch, self.lessons)
-        by_scope = [batch.logs * batch.trust, np.zeros(batch.logs.shape)]
+
+        def by_entry(logs: Floats, factors: Floats | float) -> Floats:
+            scaled: Floats = logs.take(features.columns, axis=0) * (batch.scale * factors)[features.rows, None]
+            return scaled
+
+        by_scope = [by_entry(batch.logs, batch.trust), np.zeros((len(features.rows), batch.logs.shape[1]))]
         for source, logs, strength in effects:
             limited = lessons.among_covered(logs, source.summary.coverage) if self.has_large_base else logs
-            by_scope[source.place.into_chat] += limited * strength
-        return self._scores(batch, effects), explain(codes, extraction, batch.features.ids, *by_scope)
+            by_scope[source.place.into_chat] += by_entry(limited, strength)
+        return self._scores(batch, effects), explain(codes, extraction, features, *by_scope)
 
     def batch(self, features: Features, summary_ids: Ints) -> Batch:
         counts = self.base.features.lookup(features.ids).astype(np.float64)
@@ -128,7 +135,7 @@ class TunedScorer:
             counts = source.counts.features.lookup(batch.features.ids).astype(np.float64)
             strength: Floats | float = 1.0
             if self.has_large_base and (least := source.summary.benefit_of_doubt) < 1:
-                ratios = lessons.size_ratios(source.summary.totals, self.base.totals)
+                ratios = source.summary.group_totals / self._group_totals
                 alike = lessons.resemblance(
                     batch.features, batch.groups, overall(counts), overall(batch.counts), ratios
                 )
@@ -142,6 +149,10 @@ class TunedScorer:
             taught = np.sum([effect.logs for effect in effects], axis=0)
             is_unknown = understanding(batch.features, batch.groups, batch.logs, taught) <= _ZERO
         return Scores(probabilities.T, (np.maximum.reduce(probabilities) < self._sure_from) | is_unknown)
+
+    @cached_property
+    def _group_totals(self) -> Floats:
+        return np.maximum(overall(self.base.totals), _SMALLEST_GROUP_TOTAL)
 
     @cached_property
     def _scales(self) -> Floats:
