@@ -47,14 +47,16 @@ def db(fresh_install, tmp_path):
 
 
 @pytest.fixture
-def postgres_url():
-    """An empty PostgreSQL database."""
+def postgres_url(request):
+    """An empty PostgreSQL database, in the encoding given as its parameter."""
     if not os.environ.get("MOODBAYES_TEST_POSTGRES"):
         pytest.skip("MOODBAYES_TEST_POSTGRES is not set")
     server = make_url(os.environ["MOODBAYES_TEST_POSTGRES"]).set(drivername="postgresql+psycopg")
     name, engine = f"test_{uuid4().hex}", create_engine(server, isolation_level="AUTOCOMMIT")
     with engine.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        connection.exec_driver_sql(
+            f"CREATE DATABASE {name} ENCODING '{getattr(request, 'param', 'UTF8')}' LOCALE 'C' TEMPLATE template0"
+        )
         yield server.set(drivername="postgresql", database=name).render_as_string(hide_password=False)
         connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
     engine.dispose()

@@ -1,12 +1,18 @@
 """The command line, as scripts use it."""
 
 import json
+import socket
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
+from click.testing import CliRunner
 
 from moodbayes import Analyzer
+from moodbayes.cli import moodbayes
+from moodbayes.services import imports
 
 ROWS = [("positive", "zorp zorp"), ("negative", "blarg, again"), ("neutral", "=SUM(A1)")]
 
@@ -159,3 +165,20 @@ def test_the_textbook_oracle(cli, corpora):
         [report] = json_lines(cli("evaluate", folder / f"{label[:3]}_test.txt", "--label", label, "--json"))
         rows[label] = report["confusion"][label]
     assert rows == {"negative": {"negative": 4838, "positive": 735}, "positive": {"negative": 908, "positive": 4057}}
+
+
+def test_standard_input_need_not_be_a_file_that_can_be_opened_by_name(db):
+    """Under sudo -u, /dev/stdin belongs to another user. A socket cannot be opened that way either."""
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        ours.sendall(b"I love it\nI hate it\n")
+        ours.shutdown(socket.SHUT_WR)
+        printed = subprocess.check_output([sys.executable, "-m", "moodbayes", "classify", "--db", db], stdin=theirs)
+    assert [line.split()[0] for line in printed.splitlines()] == [b"positive", b"negative"]
+
+
+def test_running_out_of_memory_is_one_line(db, tmp_path, monkeypatch):
+    (path := tmp_path / "rows.csv").write_text("text,label\ngood,pos\n")
+    monkeypatch.setattr(imports, "learn_scopes", lambda *_, **__: bytearray(1 << 62))
+    result = CliRunner().invoke(moodbayes, ["train", str(path), "--db", str(db)])
+    assert result.exit_code == 1 and result.output.splitlines()[-1].startswith("Error: There is not enough memory")

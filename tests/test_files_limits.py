@@ -1,8 +1,10 @@
 import io
+import random
 import zipfile
 from contextlib import suppress
 
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -110,3 +112,14 @@ def test_a_sheet_that_declares_too_few_rows_is_read_whole(tmp_path):
         tmp_path / "short.xlsx", lambda xml: xml.replace(b"<sheetData>", b'<dimension ref="A1"/><sheetData>')
     )
     assert [row.text for row in read_rows(path, ReadOptions())] == ["fine", "so so"]
+
+
+def test_a_workbook_that_repeats_one_long_cell_is_refused_early(tmp_path):
+    text = "".join(random.Random(0).choices("abcdefgh ", k=20_000))
+    with xlsxwriter.Workbook(path := tmp_path / "repeated.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["text", *[text] * 5000])
+    read = 0
+    with pytest.raises(FileError, match="limit for a workbook of its size"):
+        for _ in read_rows(path, ReadOptions()):
+            read += 1
+    assert read < 300

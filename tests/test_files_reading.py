@@ -270,3 +270,21 @@ def test_the_classic_corpus_reads_line_for_line(name, count):
     read = read_labelled(path, ReadOptions(label="positive")).texts
     assert len(read) == count
     assert read == path.read_text("utf-8").split("\n")[:-1]
+
+
+@pytest.mark.parametrize("text", ["暖气又坏了，太糟糕了", "It’s a “wonderful” café", "plain but for one é"])
+@pytest.mark.parametrize("rows_before", [1, 20_000])
+def test_one_stray_byte_in_utf8_is_refused_by_its_line(tmp_path, text, rows_before):
+    (path := tmp_path / "stray.csv").write_bytes(
+        f"label,text\n{f'pos,{text}{chr(10)}' * rows_before}neg,".encode() + b"\xa0x\n"
+    )
+    with pytest.raises(FileError, match=f"line {rows_before + 2} has a byte that is not valid utf-8"):
+        read_labelled(path, ReadOptions())
+
+
+def test_english_saved_as_gbk_is_not_read_as_garbage(tmp_path):
+    texts = [f"I’m still waiting at gate {gate} and nobody has told us anything about the delay" for gate in range(40)]
+    (path := tmp_path / "gbk.csv").write_bytes("\n".join(["label,text", *(f"neg,{t}" for t in texts)]).encode("gbk"))
+    with pytest.raises(FileError, match="--encoding gb18030"):
+        read_labelled(path, ReadOptions())
+    assert read_labelled(path, ReadOptions(encoding="gb18030")).texts == texts

@@ -61,8 +61,12 @@ def test_a_process_left_running_through_an_upgrade_stops_writing(db):
 @pytest.mark.parametrize("fixture", sorted(Path(__file__).with_name("formats").iterdir()), ids=lambda path: path.stem)
 def test_a_database_of_each_released_format_opens_whole(fixture, tmp_path):
     """The fixtures are never rewritten. A new format adds one with the same contents."""
+    assert_opens_whole(shutil.copy(fixture, tmp_path))
+
+
+def assert_opens_whole(url):
     group, admin = -1001234567890, Actor(11, "admin", is_admin=True, is_operator=False)
-    settings = load_settings(db=shutil.copy(fixture, tmp_path))
+    settings = load_settings(db=url)
     settings.privacy.retention_hours = 10**6
 
     with Store(settings) as store:

@@ -23,7 +23,7 @@ from telegram.error import (
 )
 from telegram.ext import CallbackQueryHandler, CommandHandler, InlineQueryHandler
 
-from tests.stand_in import Telegram, schema
+from tests.stand_in import Telegram, schema, updates
 
 needs_specification = pytest.mark.skipif(not schema.SPECIFICATION.exists(), reason="needs the API's description")
 
@@ -207,6 +207,21 @@ async def test_updates_come_again_until_confirmed(bot, member):
     assert await bot.get_updates(limit=1) == (first,)
     assert await bot.get_updates(second.update_id) == (second,)
     assert await bot.get_updates(second.update_id + 1) == ()
+
+
+async def test_a_quickly_repeated_offset_gets_one_update(telegram, bot, member):
+    member.say("one")
+    member.say("two")
+    assert [len(await bot.get_updates(offset=1)) for _ in range(2)] == [2, 1]
+    telegram.updates.skip_ahead()
+    assert len(await bot.get_updates(offset=1)) == 2
+
+
+async def test_a_press_that_waits_too_long_is_dropped(telegram, monkeypatch):
+    telegram.updates.add("callback_query", {"id": "1"})
+    kept = telegram.updates.add("message", {"message_id": 1})
+    monkeypatch.setattr(updates, "PRESS_SECONDS", 0)
+    assert telegram.take_updates() == [kept]
 
 
 async def test_conflicts_and_bad_tokens(telegram, bot):

@@ -12,7 +12,7 @@ from moodbayes.classifier.tuned import weighing
 from moodbayes.classifier.tuned.lessons import priors
 from moodbayes.classifier.tuned.recipe import Tuned
 from moodbayes.starter import FOLDER, load_starter
-from moodbayes.starter.corpora import read_folder
+from moodbayes.starter.corpora import read_examples, read_folder
 
 PLAIN = {
     "I love it, this is wonderful": "positive",
@@ -119,6 +119,52 @@ def test_many_corrections_to_one_label_leave_plain_texts_alone(starter, chat, la
     kept = [now == right for now, right in zip(labels(corrected(starter, wrong), PLAIN), PLAIN.values(), strict=True)]
     assert len(wrong) == 100
     assert sum(kept) >= len(PLAIN) - 1
+
+
+def macro_f1(model, rows):
+    return 100 * model.evaluate(*columns(rows)).macro_f1
+
+
+def having(rows, *labels):
+    return [row for row in rows if row.label in labels]
+
+
+@pytest.mark.parametrize("into_chat", [True, False])
+@pytest.mark.parametrize(
+    "files", [[("negative", "positive")], [("negative",)], [("positive",), ("negative",)]], ids=str
+)
+def test_a_file_that_lacks_a_class_leaves_that_class_alone(starter, chat, into_chat, files):
+    model, others = starter, chat[1::2]
+    for kept in files:
+        # With a word of their own in every row, as a shop's reviews have.
+        texts, names = columns(having(chat[::2], *kept))
+        model = model.learned([f"zorp {text}" for text in texts], names, into_chat=into_chat)
+    assert macro_f1(model, others) > macro_f1(starter, others) - 1
+    assert labels(model, PLAIN) == list(PLAIN.values())
+
+
+def test_a_word_is_learned_from_one_file_for_each_class_whatever_their_sizes(starter):
+    model = starter
+    for word, label, size in (("zorp", "positive", 100), ("blarg", "negative", 400)):
+        model = model.learned([f"parcel {n} was {word}" for n in range(size)], [label] * size)
+    assert labels(model, ["my parcel was zorp", "my parcel was blarg"]) == ["positive", "negative"]
+
+
+def test_a_correction_to_a_class_that_a_file_lacked_still_carries_over(starter, chat):
+    model = starter.learned(*columns(having(chat, "negative", "positive")), into_chat=True)
+    model = corrected(model, [(f"{start} is a killer query", "neutral") for start in ("this", "that", "here", "mine")])
+    assert labels(starter, ["a killer query"]) != labels(model, ["a killer query"]) == ["neutral"]
+
+
+@pytest.mark.parametrize(("domain", "rows"), [("zh_takeaway", None), ("en_airline", None), ("en_airline", 1500)])
+def test_a_real_import_gains_on_its_domain_and_loses_little_elsewhere(starter, corpora, domain, rows):
+    every = read_examples(corpora / "unseen" / f"{domain}.csv")
+    own = every[:1500]
+    imported = every[1500 : 1500 + rows] if rows else having(every[1500:], "negative", "positive")
+    model = starter.learned(*columns(imported), into_chat=True)
+    general = [read_examples(path)[:1500] for path in (corpora / "test").glob(f"{domain[:2]}_*")]
+    assert macro_f1(model, own) - macro_f1(starter, own) >= 4
+    assert np.mean([macro_f1(starter, each) - macro_f1(model, each) for each in general]) <= 3
 
 
 def test_an_unknown_language_is_unsure_until_a_chat_teaches_it(starter):

@@ -39,7 +39,7 @@ def submit(job: Callable[[], T], *, limit_memory: bool) -> Future[T]:
     pool = get_reusable_executor(
         WORKERS, timeout=_IDLE_SECONDS, initializer=_set_up, initargs=(os.getpid(), _NICENESS), env=environment
     )
-    future: Future[T] = pool.submit(_run, job, limit_memory)
+    future: Future[T] = pool.submit(_run, job, JOB_MEMORY_BYTES if limit_memory else None)
     return future
 
 
@@ -73,9 +73,9 @@ def _exit_with(parent: int) -> None:
     os._exit(1)
 
 
-def _run(job: Callable[[], T], limit_memory: bool) -> T:
+def _run(job: Callable[[], T], memory_limit: int | None) -> T:
     try:
-        with _memory_limit(limit_memory):
+        with _memory_limit(memory_limit):
             return job()
     except BaseException as error:
         # Its traceback would keep all that the job held, and reporting an error takes memory too.
@@ -89,14 +89,14 @@ def _run(job: Callable[[], T], limit_memory: bool) -> T:
 
 
 @contextmanager
-def _memory_limit(is_wanted: bool) -> Iterator[None]:
-    if not is_wanted or sys.platform != "linux":
+def _memory_limit(most: int | None) -> Iterator[None]:
+    if most is None or sys.platform != "linux":
         yield
         return
     import resource
 
     earlier = soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
-    limit = JOB_MEMORY_BYTES if soft == resource.RLIM_INFINITY else min(soft, JOB_MEMORY_BYTES)
+    limit = most if soft == resource.RLIM_INFINITY else min(soft, most)
     resource.setrlimit(resource.RLIMIT_DATA, (limit, hard))
     try:
         yield

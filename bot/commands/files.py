@@ -111,6 +111,8 @@ async def _with_progress(request: Request, upload: Upload, work: Awaitable[Reply
             shown = progress
     finally:
         await asyncio.wait([task])  # The file must outlive the work.
+        if not task.cancelled():
+            task.exception()  # Marks it as seen: a shutdown ends the worker, and that is no fault to log.
     await (request.outbox.edit(status, task.result()) if status else request.say(task.result()))
 
 

@@ -7,7 +7,7 @@ from moodbayes.classifier.labels import Label, Labels, label_set
 from moodbayes.errors import MoodbayesError
 from moodbayes.services.people import Actor
 from moodbayes.storage import definitions, state
-from moodbayes.storage.schema import ModelKey
+from moodbayes.storage.schema import SENTIMENT, ModelKey
 from moodbayes.storage.tallies import UNSURE
 from moodbayes.store.rebuilding import definition_for
 from moodbayes.store.store import Store
@@ -18,7 +18,7 @@ def define(store: Store, key: ModelKey, actor: Actor, labels: Iterable[Label], r
     actor.must_teach(key.scope)
     with store.write() as connection:
         old = definitions.find(connection, key)
-        if old and (old.scope != key.scope or RecipeChoice(**old.recipe) != recipe):
+        if old and (old.scope != key.scope or old.name == SENTIMENT or RecipeChoice(**old.recipe) != recipe):
             raise MoodbayesError(f"There is a model named {key.model!r} already.")
         all_labels = label_set([*(old.labels if old else ()), *labels])
         if UNSURE in all_labels:

@@ -7,7 +7,9 @@ from string import Formatter
 import polib
 import pytest
 
-from moodbayes.locales import LANGUAGES
+from moodbayes.chat.declarations import Features
+from moodbayes.commands import declarations
+from moodbayes.locales import LANGUAGES, Translator
 from tests.conversations.stage import ANGRY_ZH, HAPPY_ZH
 
 # Calls whose leading arguments are catalogue entries, and how many.
@@ -41,6 +43,17 @@ def test_a_catalogue_is_complete_and_keeps_placeholders_tags_and_commands(langua
             )
             # Telegram makes a command tappable only where no letter touches it.
             assert not re.search(r"\w/[a-z]{3,}|/[a-z]+[^\W_a-zA-Z]", translation)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_wording_stays_whole_when_a_command_is_left_out(language):
+    templates = [each for each in templates_in_the_code() if isinstance(each, str) and "/" in each]
+    for command in Features(declarations(), {}).commands:
+        t = Translator(language, {command: None})
+        for template in templates:
+            worded = t.plain(template, **{name: 1 for name, _ in skeleton(template)[0]})
+            assert f"/{command}" not in skeleton(worded)[2]
+            assert len(re.findall(r"<\w+>", worded)) == len(re.findall(r"</\w+>", worded))
 
 
 async def test_a_chinese_user_reads_no_english(bot, telegram):

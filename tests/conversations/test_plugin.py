@@ -1,5 +1,6 @@
 import asyncio
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 from telegram.ext import Defaults, InlineQueryHandler, MessageHandler, filters
 
-from moodbayes import SentimentPlugin
+from moodbayes import SentimentPlugin, commands
 from moodbayes.errors import MoodbayesError
 from moodbayes.services import digests
 from tests.conversations.stage import ANGRY, HAPPY, Bot, WatchedPlugin, builder
@@ -86,7 +87,32 @@ async def test_commands_can_be_renamed_or_left_out(telegram, db, member):
         assert "/fix – " in listed and "/feedback" not in listed and "/mood" not in listed
 
 
-async def test_started_from_post_init_it_keeps_house_before_any_update(telegram, db, monkeypatch):
+async def test_a_command_that_is_left_out_takes_its_buttons_uploads_and_mentions_along(telegram, db, member):
+    async with hosted(telegram, db, commands={"file": None, "feedback": None}) as bot:
+        verdict = await bot.ask(member, HAPPY)
+        assert verdict.buttons == []
+        assert "no longer works" in (await bot.press(member, verdict, data=f"mb:label:{verdict.id - 1}:neutral")).toast
+        assert await bot.answers(member.send_document("rows.csv", b"text,label\ngood,pos\n")) == []
+        assert "no longer works" in (await bot.press(member, verdict, data="mb:file:train")).toast
+        for command in ("/start", "/help", "/why zorblat", "/stats"):
+            assert not re.search("/feedback|/file", (await bot.ask(member, command)).text)
+        assert bot.taught(member.chat) == {}
+
+
+async def test_a_new_module_of_commands_is_found_by_itself(telegram, db, member, tmp_path, monkeypatch):
+    (tmp_path / "ping.py").write_text(
+        "from moodbayes.chat.declarations import Command\n"
+        "async def ping(request): await request.say('pong')\n"
+        "PING = Command(name='ping', handle=ping, description='answer pong')\n"
+    )
+    monkeypatch.setattr(commands, "__path__", [*commands.__path__, str(tmp_path)])
+    monkeypatch.setattr("moodbayes.plugin.declarations", commands.declarations.__wrapped__)
+    async with hosted(telegram, db) as bot:
+        assert (await bot.ask(member, "/ping")).text == "pong"
+        assert "/ping – answer pong" in (await bot.ask(member, "/help")).text
+
+
+async def test_started_from_post_init_it_runs_its_jobs_before_any_update(telegram, db, monkeypatch):
     looked = asyncio.Event()
     loop = asyncio.get_running_loop()
     monkeypatch.setattr(digests, "claim_digest", lambda *_: loop.call_soon_threadsafe(looked.set) and None)
@@ -110,10 +136,10 @@ assert RecipeChoice("textbook").build().words(["手机很好"])[0][0] == "手机
     assert (done.returncode, done.stderr) == (0, "")
 
 
-@pytest.mark.parametrize("commands", [{"nothing": "x"}, {"why": "stats"}, {"why": "为什么"}])
-def test_bad_command_names_are_refused(db, commands):
+@pytest.mark.parametrize("names", [{"nothing": "x"}, {"why": "stats"}, {"why": "为什么"}])
+def test_bad_command_names_are_refused(db, names):
     with pytest.raises(MoodbayesError):
-        SentimentPlugin(db, commands=commands)
+        SentimentPlugin(db, commands=names)
 
 
 async def test_a_handler_group_in_use_is_refused(telegram, db):

@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 from sqlalchemy import event
 
+from moodbayes import Analyzer
 from moodbayes.errors import MoodbayesError
 from moodbayes.server import application, polling
 from moodbayes.storage import database
@@ -261,3 +262,27 @@ async def test_a_proxy_of_an_unknown_kind_is_explained_without_its_password(runn
         async with running():
             pass
     assert "marmalade" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("postgres_url", ["SQL_ASCII"], indirect=True)
+def test_a_postgresql_database_without_an_encoding_works(postgres_url):
+    with Analyzer(postgres_url) as analyzer:
+        analyzer.learn("今天很开心 🎉", "negative")
+    assert taught(postgres_url, 0) == [("今天很开心 🎉", "negative")]
+    assert counts_are_exact(postgres_url)
+
+
+@pytest.mark.parametrize("postgres_url", ["LATIN1"], indirect=True)
+def test_a_postgresql_database_that_cannot_hold_chinese_is_explained(postgres_url):
+    with pytest.raises(StorageError, match="is in LATIN1"):
+        Analyzer(postgres_url)
+
+
+def test_too_old_a_sqlite_is_explained(db, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    with pytest.raises(StorageError, match=r"needs 3\.32"):
+        Analyzer(db)
+
+
+def test_commits_reach_the_disk_itself_on_macos(db):
+    assert query(db, "PRAGMA fullfsync") == [(1,)]

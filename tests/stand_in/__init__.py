@@ -19,6 +19,10 @@ People act at once (`say`, `edit`, `send_document`); whatever waits for the bot 
 
 Privacy mode is on, as it is for a new bot. Flood limits come only from `telegram.fail`. A webhook is never called:
 a test posts `telegram.take_updates()` itself. The only parse mode is HTML.
+
+Telegram's quirks hold here too: a poll that repeats its offset is slowed and gets one update, a press that waits 150
+seconds is dropped, a reply from another topic has only `external_reply`, and privacy mode withholds a reply's target
+in a basic group.
 """
 
 from tests.stand_in.chats import Chat, Group, Topic
