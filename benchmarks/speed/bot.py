@@ -21,7 +21,7 @@ from benchmarks.speed.common import (
 )
 from moodbayes import Analyzer
 
-BURST = 3000
+BURST, ROUNDS = 3000, 7
 ROUND_TRIPS = 400
 TAUGHT = 10_000
 # A message every 20 ms, whether or not the last was answered: more than Telegram would let a bot answer.
@@ -37,15 +37,9 @@ async def _run(corpora, scratch):
     texts, training = [text for text, _ in fresh], rows(corpora, "train/*.csv")
     usual = taught_database(scratch / "usual.db", rows(corpora, "unseen/[ez][nh]_*.csv")[:TAUGHT])
 
-    echoes = []
-    for concurrency in (1, 8):
-        async with serving(usual, (sys.executable, "-m", "benchmarks.speed.echo_bot", str(concurrency))) as (
-            telegram,
-            _,
-        ):
-            echoes.append(await _throughput(telegram, texts))
+    await _beside_echo_bots(usual, texts)
     async with serving(usual) as (telegram, process):
-        report("verdicts through the bot", await _throughput(telegram, texts), max(echoes), "echo bot", "a second")
+        await _throughput(telegram, texts[:BURST])
         verdict, feedback = await _latencies(telegram, fresh)
         report("/feedback, median", feedback, verdict, "a verdict", "ms", 2)
         print(f"memory while serving: {process.memory_info().rss / 2**20:.0f} MB")
@@ -61,17 +55,24 @@ async def _run(corpora, scratch):
     await _under_load(usual, texts, write_csv(scratch / "import.csv", training[:100_000]))
 
 
+async def _beside_echo_bots(db, texts):
+    """They take turns, so that a slow spell of the machine falls on all of them."""
+    echo = (sys.executable, "-m", "benchmarks.speed.echo_bot")
+    async with serving(db) as ours, serving(db, (*echo, "1")) as serial, serving(db, (*echo, "8")) as concurrent:
+        rates = {telegram: [] for telegram, _ in (ours, serial, concurrent)}
+        for turn in range(ROUNDS + 1):
+            for telegram, measured in rates.items():
+                measured.append(await _throughput(telegram, texts[turn * BURST : (turn + 1) * BURST]))
+    rate, *echoes = (median(measured[1:]) for measured in rates.values())
+    report("verdicts through the bot", rate, max(echoes), "echo bot", "a second")
+
+
 async def _throughput(telegram, texts):
     people = cycle([telegram.person() for _ in range(100)])
-
-    async def burst(some):
-        start, chats = time.perf_counter(), Counter(next(people).say(text).chat for text in some)
-        for chat, expected in [(chat, len(chat.sent) + asked) for chat, asked in chats.items()]:
-            await telegram.until(lambda chat=chat, expected=expected: len(chat.sent) >= expected)
-        return len(some) / (time.perf_counter() - start)
-
-    await burst(texts[-100:])
-    return median([await burst(texts[turn * BURST : (turn + 1) * BURST]) for turn in range(3)])
+    start, chats = time.perf_counter(), Counter(next(people).say(text).chat for text in texts)
+    for chat, expected in chats.items():
+        await telegram.until(lambda chat=chat, expected=expected: len(chat.sent) >= expected)
+    return len(texts) / (time.perf_counter() - start)
 
 
 async def _latencies(telegram, pairs):

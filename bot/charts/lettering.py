@@ -16,7 +16,7 @@ _FONT_FILES = (
     # Every regional build of Noto Sans CJK holds all the glyphs; the text's language picks their forms.
     str(files("noto_cjk_sans_jp_regular") / "NotoSansCJKjp-Regular.otf"),
 )
-_MOST_CHARACTERS = 200  # More than fits in any label, and bounds the work.
+_MAX_CHARACTERS = 200  # More than fits in any label, and bounds the work.
 _INVISIBLE_CATEGORIES = ("Cc", "Cf", "Cs")
 
 
@@ -47,9 +47,9 @@ def legible(text: str) -> str:
     >>> legible("好👍🏽\\nก")
     '好[thumbs up medium skin tone] [U+0E01]'
     """
-    line = " ".join(text[:_MOST_CHARACTERS].split())
+    line = " ".join(text[:_MAX_CHARACTERS].split())
     named = emoji.replace_emoji(line, lambda _, data: f"[{data['en'].strip(':').replace('_', ' ')}]")
-    return "".join(map(_spelled_out, named))[:_MOST_CHARACTERS]
+    return "".join(map(_spelled_out, named))[:_MAX_CHARACTERS]
 
 
 def text_width(line: str, size: float) -> float:

@@ -10,7 +10,7 @@ from moodbayes.charts.canvas import BLUE, BODY, INK, LARGE, MUTED, SMALL, page, 
 from moodbayes.charts.lettering import fit
 from moodbayes.classifier.arrays import Floats
 
-_MOST_POINTS = 30
+_MAX_POINTS = 30
 
 
 def stats_chart(
@@ -60,7 +60,7 @@ def _draw_matrix(axes: Axes, matrix: Sequence[Sequence[int]], class_names: Seque
 def pooled_accuracy(timeline: Sequence[tuple[date, int, int]]) -> tuple[Floats, Floats, Floats]:
     """The ordinal day, accuracy and total of each run of days. Runs grow with the span, to keep the line readable."""
     days, right, total = np.array([(day.toordinal(), right, total) for day, right, total in timeline]).T
-    days_per_run = np.ptp(days) // _MOST_POINTS + 1
+    days_per_run = np.ptp(days) // _MAX_POINTS + 1
     _, runs = np.unique((days - days.min()) // days_per_run, return_inverse=True)
     totals = np.bincount(runs, total).astype(np.float64)
     return np.bincount(runs, days * total) / totals, np.bincount(runs, right) / totals, totals

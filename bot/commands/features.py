@@ -27,7 +27,7 @@ from moodbayes.services import (
 )
 
 _DEFAULT_TERMS = 10
-_MOST_TERMS = 50
+_MAX_TERMS = 50
 
 
 async def features(request: Request) -> None:
@@ -59,11 +59,11 @@ def _ranking_options(arguments: str) -> tuple[Label | None, int, bool]:
     for word in arguments.lower().split():
         if word in {"chart", "图", "图表"}:
             wants_chart = True
-        elif re.fullmatch(r"\d{1,3}", word) and 1 <= int(word) <= _MOST_TERMS:
+        elif re.fullmatch(r"\d{1,3}", word) and 1 <= int(word) <= _MAX_TERMS:
             number = int(word)
         elif not (label := parse_sentiment(word)):
             raise RefusalError(
-                "After /features you can put a label, a number up to {most}, and the word chart.", most=_MOST_TERMS
+                "After /features you can put a label, a number up to {most}, and the word chart.", most=_MAX_TERMS
             )
     return label, number, wants_chart
 

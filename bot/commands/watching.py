@@ -29,7 +29,7 @@ from moodbayes.services.people import Subject
 _REACTIONS = {"positive": ReactionEmoji.THUMBS_UP, "negative": ReactionEmoji.CRYING_FACE}
 _LINKS = (MessageEntity.URL, MessageEntity.TEXT_LINK)
 # A group takes 20 messages a minute. Past this backlog, messages are only tallied and answers to commands get through.
-_MOST_WAITING = 5
+_MAX_WAITING = 5
 
 
 @dataclass
@@ -56,7 +56,7 @@ async def group_message(request: Request) -> None:
         await _name_topic_once(request, topic, created.name)
 
     watching = runtime.state(_Watching)
-    if chat.mode != "watch" and watching.unasked_sends[chat.id] < _MOST_WAITING:
+    if chat.mode != "watch" and watching.unasked_sends[chat.id] < _MAX_WAITING:
         if chat.mode == "reply" and request.sender_id:
             verdicts.note_unkept_verdict(await runtime.open(), chat.id, request.sender_id, message.message_id)
         request.release_chat_lock()

@@ -7,8 +7,8 @@ from moodbayes.storage.schema import ModelKey
 from moodbayes.store.store import Store
 
 _SURE_OF_COMPLAINT, _SURE_OF_PRAISE = 0.8, 0.85
-_MOST_NEGATIVE_CLAUSE = 0.3
-_MOST_CLAUSES, _MOST_WORDS = 6, 20
+_MAX_NEGATIVE_CLAUSE = 0.3
+_MAX_CLAUSES, _MAX_WORDS = 6, 20
 
 _LINK = re.compile(r"://|\bwww\.|\b[a-z0-9-]+\.(?:com|net|org|io|me|co|cn|ly|gg|xyz|app)\b", re.IGNORECASE | re.ASCII)
 # Polite words make a request, a reservation or sarcasm read as praise.
@@ -36,10 +36,10 @@ def deserves_one(store: Store, key: ModelKey, text: str, verdict: Verdict, *, ha
     clauses = [clause for clause in _CLAUSE_END.split(text) if clause.strip()]
     return (
         verdict.confidence >= _SURE_OF_PRAISE
-        and len(clauses) <= _MOST_CLAUSES
-        and len(_WORD.findall(text)) <= _MOST_WORDS
+        and len(clauses) <= _MAX_CLAUSES
+        and len(_WORD.findall(text)) <= _MAX_WORDS
         and not _ASKS_OR_RESERVES.search(text)
         and all(
-            each.probabilities["negative"] <= _MOST_NEGATIVE_CLAUSE for each in store.models.get(key).classify(clauses)
+            each.probabilities["negative"] <= _MAX_NEGATIVE_CLAUSE for each in store.models.get(key).classify(clauses)
         )
     )

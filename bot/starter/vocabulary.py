@@ -8,7 +8,7 @@ from importlib.resources import files
 import numpy as np
 
 from moodbayes.classifier.tuned.characters import EMOJI_RANGES, HAN_RANGES, MODIFIER, fold, spell
-from moodbayes.classifier.tuned.lexicon import MOST_PHRASES, QUESTION, ROLES, STOP, phrase_keys, slots_of
+from moodbayes.classifier.tuned.lexicon import MAX_PHRASES, QUESTION, ROLES, STOP, phrase_keys, slots_of
 from moodbayes.starter import FOLDER
 from moodbayes.starter.corpora import SUPPLEMENT, Example, read_folder
 
@@ -50,7 +50,7 @@ def choose_phrases(listed: Sequence[str], examples: Sequence[Example]) -> list[s
     """The listed phrases and the common words. Of two that would share a slot, the earlier stays."""
     phrases = [*listed, *_english_words(examples), *vader_valences(), *_chinese_words()]
     _, first = np.unique(slots_of(phrase_keys(phrases)[0]), return_index=True)
-    return [phrases[place] for place in sorted(first)[:MOST_PHRASES]]
+    return [phrases[place] for place in sorted(first)[:MAX_PHRASES]]
 
 
 def stretched(word: str) -> list[str]:

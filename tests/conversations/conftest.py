@@ -3,7 +3,7 @@
 import pytest
 
 from moodbayes.chat import housekeeping, workers
-from tests.conversations.stage import running
+from tests.conversations.harness import running
 from tests.stand_in import Telegram
 
 

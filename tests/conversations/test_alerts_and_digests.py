@@ -9,7 +9,7 @@ from moodbayes.commands.alerts import ALERTS
 from moodbayes.commands.digests import DIGESTS
 from moodbayes.services.alerts import find_jump
 from moodbayes.services.mood import Tally, total
-from tests.conversations.stage import ANGRY, HAPPY
+from tests.conversations.harness import ANGRY, HAPPY
 
 NOW = datetime.now(UTC).replace(minute=50)
 

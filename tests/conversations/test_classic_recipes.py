@@ -1,6 +1,6 @@
 import pytest
 
-from tests.conversations.stage import as_csv, headline
+from tests.conversations.harness import as_csv, headline
 
 REVIEWS = [("positive", f"{word} 很 好用") for word in ("手机", "屏幕", "电池")] + [
     ("negative", f"{word} 是 垃圾") for word in ("手机", "售后", "信号")

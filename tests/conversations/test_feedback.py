@@ -1,7 +1,7 @@
 import pytest
 
 from moodbayes import Analyzer
-from tests.conversations.stage import ANGRY, HAPPY, NONSENSE, PLAIN, headline
+from tests.conversations.harness import ANGRY, HAPPY, NONSENSE, PLAIN, headline
 
 
 @pytest.mark.parametrize("place", ["private", "group"])

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from nltk.metrics import BigramAssocMeasures
 
-from tests.conversations.stage import ANGRY, ANGRY_ZH, HAPPY, HAPPY_ZH, NONSENSE, PLAIN, as_csv, headline
+from tests.conversations.harness import ANGRY, ANGRY_ZH, HAPPY, HAPPY_ZH, NONSENSE, PLAIN, as_csv, headline
 
 ENTRY = re.compile(r"^\d+\. (.) (.+) ([\d,.]+) \((\d+)/(\d+)/(\d+)\)$", re.MULTILINE)
 

@@ -9,7 +9,7 @@ import pytest
 from moodbayes.chat import sending
 from moodbayes.commands import files
 from moodbayes.files import write_rows
-from tests.conversations.stage import ADMINS_ONLY, ANGRY, ANGRY_ZH, HAPPY, as_csv
+from tests.conversations.harness import ADMINS_ONLY, ANGRY, ANGRY_ZH, HAPPY, as_csv
 
 ROWS = [("positive", HAPPY), ("negative", ANGRY_ZH), ("neutral", "=SUM(A1:A9)"), ("negative", "two\nlines")]
 TAUGHT = {text: label for label, text in ROWS}

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from moodbayes.chat.declarations import Features
 from moodbayes.commands import declarations
-from tests.conversations.stage import HAPPY, as_csv
+from tests.conversations.harness import HAPPY, as_csv
 
 FEATURES = Features(declarations(), {})
 VOCABULARY = r"""

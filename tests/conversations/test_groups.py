@@ -2,7 +2,7 @@ import pytest
 
 from moodbayes.chat import admins, sending
 from moodbayes.services import privacy
-from tests.conversations.stage import ADMINS_ONLY, ANGRY, HAPPY, headline
+from tests.conversations.harness import ADMINS_ONLY, ANGRY, HAPPY, headline
 
 
 async def test_a_group_is_left_alone_until_someone_asks(bot, telegram, admin, member):

@@ -1,4 +1,4 @@
-from tests.conversations.stage import ANGRY, HAPPY
+from tests.conversations.harness import ANGRY, HAPPY
 
 
 async def test_inline_uses_the_shared_model_and_keeps_nothing(bot, operator, member):

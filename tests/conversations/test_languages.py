@@ -10,7 +10,7 @@ import pytest
 from moodbayes.chat.declarations import Features
 from moodbayes.commands import declarations
 from moodbayes.locales import LANGUAGES, Translator
-from tests.conversations.stage import ANGRY_ZH, HAPPY_ZH
+from tests.conversations.harness import ANGRY_ZH, HAPPY_ZH
 
 # Calls whose leading arguments are catalogue entries, and how many.
 MARKERS = dict.fromkeys(["t", "plain", "translatable", "Phrase", "RefusalError", "ContentError", "FileError"], 1)

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.conversations.stage import HAPPY
+from tests.conversations.harness import HAPPY
 
 NOON = datetime(2026, 6, 1, 12, tzinfo=UTC)
 

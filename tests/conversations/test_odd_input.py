@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.conversations.stage import ADMINS_ONLY, ANGRY, HAPPY, as_csv
+from tests.conversations.harness import ADMINS_ONLY, ANGRY, HAPPY, as_csv
 from tests.stand_in.markup import typed_entities
 
 MARKUP = '<b>bad</b> <a href="x">&amp; {label} {0} %s $x^$ </blockquote>'

@@ -13,7 +13,7 @@ from telegram.ext import Defaults, InlineQueryHandler, MessageHandler, filters
 from moodbayes import SentimentPlugin, commands
 from moodbayes.errors import MoodbayesError
 from moodbayes.services import digests
-from tests.conversations.stage import ANGRY, HAPPY, Bot, WatchedPlugin, builder
+from tests.conversations.harness import ANGRY, HAPPY, Bot, WatchedPlugin, builder
 
 
 @asynccontextmanager

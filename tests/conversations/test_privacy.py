@@ -2,7 +2,7 @@ import logging
 import time
 
 from moodbayes.services import privacy
-from tests.conversations.stage import ANGRY, HAPPY, as_csv
+from tests.conversations.harness import ANGRY, HAPPY, as_csv
 
 SECRET = "xylozebra"
 SECRET_ZH = "魑魅魍魉"

@@ -3,7 +3,7 @@
 import pytest
 
 from moodbayes.commands import verdicts
-from tests.conversations.stage import ADMINS_ONLY, ANGRY, HAPPY, as_csv, headline
+from tests.conversations.harness import ADMINS_ONLY, ANGRY, HAPPY, as_csv, headline
 
 
 @pytest.mark.parametrize("captions", [(HAPPY, None, None), (None, None, HAPPY), (None, None, None)])

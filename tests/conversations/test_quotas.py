@@ -9,7 +9,7 @@ from moodbayes.chat import workers
 from moodbayes.commands import files
 from moodbayes.commands.privacy import TRIM
 from moodbayes.services import privacy
-from tests.conversations.stage import ANGRY, HAPPY, as_csv
+from tests.conversations.harness import ANGRY, HAPPY, as_csv
 
 TEN = {"stored_examples": 10}
 

@@ -1,4 +1,4 @@
-from tests.conversations.stage import ADMINS_ONLY, ANGRY, HAPPY, NONSENSE, PLAIN, as_csv, headline
+from tests.conversations.harness import ADMINS_ONLY, ANGRY, HAPPY, NONSENSE, PLAIN, as_csv, headline
 
 
 async def test_a_members_correction_is_a_suggestion_and_changes_no_counts(bot, member, group):

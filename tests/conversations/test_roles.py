@@ -4,7 +4,7 @@ import pytest
 
 from moodbayes.chat.declarations import Features
 from moodbayes.commands import declarations
-from tests.conversations.stage import HAPPY, as_csv
+from tests.conversations.harness import HAPPY, as_csv
 
 COLUMNS = [
     ("private", "member"),

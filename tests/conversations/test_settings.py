@@ -1,4 +1,4 @@
-from tests.conversations.stage import ADMINS_ONLY, ANGRY, HAPPY, NONSENSE, PLAIN, headline
+from tests.conversations.harness import ADMINS_ONLY, ANGRY, HAPPY, NONSENSE, PLAIN, headline
 
 
 async def test_watching_is_announced_and_silent_and_so_is_its_end(bot, admin, member, group):

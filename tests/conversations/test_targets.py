@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.conversations.stage import ANGRY, HAPPY, PLAIN
+from tests.conversations.harness import ANGRY, HAPPY, PLAIN
 
 
 async def test_a_reply_from_another_topic_teaches_nothing_but_a_chosen_quote(bot, telegram, admin, member):

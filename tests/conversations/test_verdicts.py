@@ -1,6 +1,6 @@
 import re
 
-from tests.conversations.stage import ANGRY, ANGRY_ZH, HAPPY, HAPPY_ZH, PLAIN, headline
+from tests.conversations.harness import ANGRY, ANGRY_ZH, HAPPY, HAPPY_ZH, PLAIN, headline
 
 
 async def test_a_text_gets_a_label_a_percentage_and_its_own_deciding_words(bot, member):

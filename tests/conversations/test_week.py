@@ -10,7 +10,7 @@ import pytest
 from moodbayes import Analyzer
 from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.commands.digests import DIGESTS
-from tests.conversations.stage import as_csv
+from tests.conversations.harness import as_csv
 
 ROOT = Path(__file__).parents[2]
 # Each topic's name in both languages, its share of the talk, and its weights for negative, neutral and positive.

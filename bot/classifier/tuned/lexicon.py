@@ -14,7 +14,7 @@ ROLES = ("plain", "question", "negator", "concession", "stop", "denial", "contra
 PLAIN, QUESTION, NEGATOR, CONCESSION, STOP, DENIAL, CONTRAST, TEXT_EDGE = range(len(ROLES))
 
 SLOT_BITS = 21
-MOST_PHRASES = np.iinfo(np.uint16).max - 1
+MAX_PHRASES = np.iinfo(np.uint16).max - 1
 _TO_SLOT = np.array(64 - SLOT_BITS, np.uint64)
 _PADDING = np.zeros(4, np.int64)
 
