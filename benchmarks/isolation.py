@@ -87,6 +87,10 @@ class Stranger:
             await self._use(name, "Train this chat")
             await self._use(name, "Add verdicts")
 
+    async def asks_for_reports(self):
+        for name in ("chinese.csv", "han.csv", "reviews.xlsx"):
+            await self._use(name, "📊 Report")
+
     async def uploads_workbooks(self):
         for name in ("repeated.xlsx", "reviews.xlsx"):
             await self._use(name, "Add verdicts")
@@ -122,8 +126,9 @@ class Stranger:
         if button in last.buttons:
             press = self._person.tap(last, button)
             sent = last.chat.sent
-            await self._telegram.until(lambda: sent[press.sent_before :] and not any("⏳" in m.text for m in sent[-1:]))
-            last = sent[-1]
+            await self._telegram.until(lambda: sent[press.sent_before :] and "⏳" not in sent[press.sent_before].text)
+            await asyncio.sleep(1)
+            last = [each for each in sent if each.text][-1]
         self.answers.add(f"{name}: {last.text[:60]}")
 
 

@@ -9,13 +9,15 @@ if TYPE_CHECKING:
     from moodbayes.classifier.model import Verdict
     from moodbayes.errors import MoodbayesError
     from moodbayes.plugin import SentimentPlugin
+    from moodbayes.reports.mood_report import MoodReport
     from moodbayes.storage.errors import StorageError
 
-__all__ = ["Analyzer", "MoodbayesError", "Report", "SentimentPlugin", "StorageError", "Verdict"]
+__all__ = ["Analyzer", "MoodReport", "MoodbayesError", "Report", "SentimentPlugin", "StorageError", "Verdict"]
 
 # Imported on first use, so that classifying a text does not wait for python-telegram-bot to load.
 _HOMES = {
     "Analyzer": "api",
+    "MoodReport": "reports.mood_report",
     "MoodbayesError": "errors",
     "Report": "classifier.metrics",
     "SentimentPlugin": "plugin",

@@ -1,8 +1,9 @@
 """The Python API: classify, learn and evaluate without Telegram."""
 
 from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
 from moodbayes.classifier.labels import Label
 from moodbayes.classifier.metrics import Report
@@ -15,6 +16,9 @@ from moodbayes.services.people import LOCAL_OPERATOR, Subject
 from moodbayes.settings import load_settings
 from moodbayes.storage.schema import SHARED, ModelKey
 from moodbayes.store.store import Store
+
+if TYPE_CHECKING:
+    from moodbayes.reports.mood_report import MoodReport
 
 
 class Analyzer:
@@ -58,6 +62,35 @@ class Analyzer:
 
     def features(self, number: int = 20, label: str | None = None, *, chat: int = SHARED) -> list[RankedTerm]:
         return evaluation.ranking(self._store, ModelKey(chat), number, _label(label) if label else None)
+
+    def report(
+        self,
+        source: str | Path | Iterable[str],
+        dates: Iterable[object] | None = None,
+        topics: Iterable[str | None] | None = None,
+        *,
+        themes: int | None = None,
+        since: date | str | None = None,
+        chat: int = SHARED,
+        **reading: Any,
+    ) -> "MoodReport":
+        """On the file at a path, or on texts with their dates and topics. `reading` takes the command line's flags."""
+        from moodbayes.files import ReadOptions
+        from moodbayes.files.dates import typed_date
+        from moodbayes.files.messages import messages_of, read_messages
+        from moodbayes.reports.mood_report import MoodReport
+        from moodbayes.services import reports
+
+        options, title = ReadOptions(**{name: str(value) for name, value in reading.items()}), ""  # type: ignore[arg-type]
+        start = None if since is None else typed_date(str(since), options.date_order)
+        if isinstance(source, str | Path):
+            if dates is not None or topics is not None:
+                raise MoodbayesError("A file brings its own dates and topics; see date_column and topic_column.")
+            title, (messages, notes) = Path(source).name, read_messages(Path(source), options)
+        else:
+            messages, notes = messages_of(source, dates, topics, options.date_order)
+        findings, left_out = reports.find(self._store, ModelKey(chat), messages, themes, start)
+        return MoodReport(findings, title, notes + left_out)
 
     def close(self) -> None:
         self._store.close()

@@ -146,7 +146,7 @@ def test_chat_holds_a_whole_conversation_and_remembers_it(cli, db, reviews):
         "the build is zorpy",
         "/3",
         f"/file {reviews.name}",
-        "/1",
+        "/4",
         "/stats",
     ]
     said = cli("chat", stdin="\n".join(lines)).stdout

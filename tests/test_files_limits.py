@@ -103,7 +103,7 @@ def test_past_a_lowered_limit(tmp_path, monkeypatch, limit, suffix, message):
 
 
 def test_a_workbook_packed_too_well_is_not_unpacked(tmp_path):
-    with pytest.raises(FileError, match="unpacks to 10 MB"):
+    with pytest.raises(FileError, match="unpacks to more than"):
         read_rows(edited_workbook(tmp_path / "packed.xlsx", lambda xml: xml + b" " * 10 * 2**20), ReadOptions())
 
 

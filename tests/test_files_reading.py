@@ -175,7 +175,7 @@ def test_label_schemes(saved, cells, scheme, expected):
     assert "".join(signs[label] for label, _ in pairs(path, scheme=scheme)) == expected
 
 
-@pytest.mark.parametrize("numbers", ["012", "12", "1", "0", "123", "04", "3"])
+@pytest.mark.parametrize("numbers", ["012", "12", "1", "0", "123", "034", "3"])
 def test_ambiguous_numbers_ask_for_a_scheme(saved, numbers):
     with pytest.raises(FileError, match=r"could mean different things.*--scheme"):
         pairs(saved("label,text\n" + "".join(f"{number},words\n" for number in numbers)))
@@ -196,7 +196,7 @@ def test_ambiguous_numbers_ask_for_a_scheme(saved, numbers):
         ("label,text\ngood,a\n", {"encoding": "hex"}, "--encoding 'hex' is unknown"),
         ("label,text\ngood,a\n", {"label": "neutral", "label_column": "1"}, "contradict"),
         (CHINESE.encode("gbk"), {"encoding": "utf-8"}, "not valid utf-8"),
-        ("label,text\ngood,a\n\nhmm,b\ngood,\n,c\ngood,d,e\n", {}, "row 4 .*'hmm', row 5 .*, row 6 .*, row 7 has 3"),
+        ("label,text\ngood,a\n\nhmm,b\ngood,\n,c\ngood,d,e\n", {}, "row 4 .*'hmm', row 6 .*, row 7 has 3"),
         ("label,text\n" + "hmm,a\n" * 9, {}, "row 6 has the unknown label 'hmm', and 4 more"),
         ("label,text\n0,a\n1,b\n7,c\n", {}, "row 4 has the unknown label '7'"),
         ("label,text\ngood,a\n5,b\n", {}, "row 3 has the unknown label '5'"),
@@ -204,7 +204,7 @@ def test_ambiguous_numbers_ask_for_a_scheme(saved, numbers):
         ('{"text": "a"}\n{"text": \n', {}, "line 2 is not valid JSON"),
         ('{"text": "\\ud83d"}', {}, "row 1 has half of a character"),
         (b"PK\x03\x04 cut short", {}, "damaged"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), {}, "neither xlsx nor text"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), {}, "damaged"),
     ],
 )
 def test_refusals_name_the_file_and_the_cause(saved, content, options, message):
@@ -226,7 +226,7 @@ def test_workbook_with_a_title_and_remarks(workbook):
 
 def test_several_sheets_ask_for_one(workbook):
     path = workbook(March=[["text"], ["early"]], April=[["text"], ["late"]])
-    with pytest.raises(FileError, match="'March', 'April' with --sheet"):
+    with pytest.raises(FileError, match=r"sheets.*'March'.*'April'\) with --sheet"):
         texts(path)
     assert texts(path, sheet="april") == texts(path, sheet="3") == ["late"]
 

@@ -64,7 +64,7 @@ def run_process(command, **options):
 
 @contextmanager
 def one_core():
-    """Processes started inside stay on that store too."""
+    """Processes started inside stay on that core too."""
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {max(cores)})
     try:

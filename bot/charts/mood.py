@@ -50,12 +50,12 @@ def mood_chart(
         grid = figure.add_gridspec(len(heights), height_ratios=heights)
         # One subfigure for both keeps a bucket's bar above its point.
         volume, share = figure.add_subfigure(grid[:2]).subplots(2)
-        _draw_volume(volume, current)
+        draw_volume(volume, current)
         class_legend(volume, class_names)
         _draw_shares(share, [(now_name, current, _NOW), (before_name, previous[: len(ticks)], _BEFORE)])
         set_heading(share, share_title, pad=32)
         for axes in (volume, share):
-            _name_buckets(axes, ticks)
+            name_buckets(axes, ticks)
         if topics:
             by_topic = figure.add_subfigure(grid[2]).subplots()
             set_heading(by_topic, topics_title)
@@ -68,7 +68,7 @@ def negative_share(counts: Sequence[int]) -> float:
     return counts[_NEGATIVE] / sum(counts) if any(counts) else math.nan
 
 
-def _name_buckets(axes: Axes, ticks: Sequence[str]) -> None:
+def name_buckets(axes: Axes, ticks: Sequence[str]) -> None:
     names = [fit(tick, 90, SMALL) for tick in ticks]
     room_needed = (max(text_width(name, SMALL) for name in names) + 12) * len(names)
     step = math.ceil(room_needed / _PLOT_WIDTH)
@@ -76,7 +76,7 @@ def _name_buckets(axes: Axes, ticks: Sequence[str]) -> None:
     axes.set_xlim(-0.7, len(names) - 0.3)
 
 
-def _draw_volume(axes: Axes, buckets: Sequence[Counts]) -> None:
+def draw_volume(axes: Axes, buckets: Sequence[Counts]) -> None:
     stacked = np.zeros(len(buckets))
     for counts, fill in zip(np.array(buckets).T, CLASS_FILLS, strict=True):
         axes.bar(range(len(buckets)), counts, bottom=stacked, **fill)

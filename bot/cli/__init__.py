@@ -8,12 +8,12 @@ import sys
 import click
 
 from moodbayes import memory
-from moodbayes.cli import model, operations, serving, texts
+from moodbayes.cli import model, operations, reporting, serving, texts
 from moodbayes.cli.common import location_options
 
 
 @click.group(
-    commands=[*serving.COMMANDS, *texts.COMMANDS, *model.COMMANDS, *operations.COMMANDS],
+    commands=[*serving.COMMANDS, *reporting.COMMANDS, *texts.COMMANDS, *model.COMMANDS, *operations.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="moodbayes")

@@ -63,12 +63,15 @@ files_argument = click.argument("paths", metavar="FILE...", nargs=-1, required=T
 text_options = options(
     click.option("--text-column", metavar="NAME|N", help="Where the texts are."),
     click.option("--encoding", metavar="NAME", help="Such as gb18030 or big5, if detection fails."),
-    click.option("--sheet", metavar="NAME|N", help="Which sheet of an xlsx file."),
+    click.option("--sheet", metavar="NAME|N", help="Which sheet of a workbook."),
+    click.option("--member", metavar="NAME|N", help="Which file in a zip or a folder, or which list in a JSON file."),
+    click.option("--conversation", metavar="NAME|N", help="Which chat in an export of a whole account."),
 )
 labelled_options = options(
     click.option("--label", metavar="LABEL", callback=to_label, help="The label of every text in the files."),
     click.option("--label-column", metavar="NAME|N", help="Where the labels are."),
     click.option("--scheme", type=click.Choice(SCHEMES), help="What numeric labels mean."),
+    click.option("--skip-unknown", is_flag=True, help="Leave out rows whose label is missing or unknown."),
     text_options,
 )
 

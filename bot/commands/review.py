@@ -1,9 +1,13 @@
 """/review: members' suggestions and doubtful texts, one tap each."""
 
+from collections.abc import Callable
 from typing import get_args
+
+from markupsafe import Markup
 
 from moodbayes.chat.declarations import ButtonAction, Command
 from moodbayes.chat.formatting import (
+    Button,
     Reply,
     as_text,
     button,
@@ -14,6 +18,7 @@ from moodbayes.chat.formatting import (
     verdict_phrase,
 )
 from moodbayes.chat.request import Request
+from moodbayes.classifier.labels import Label
 from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.commands.feedback import corrected
 from moodbayes.errors import translatable
@@ -46,10 +51,7 @@ async def review_pressed(request: Request) -> None:
 
 def _reply(t: Translator, item: Item | None, last: Correction | None = None) -> Reply:
     """The next item, under a word on the one just taught, which announces that its text is stored."""
-    stored = None
-    if last:
-        text, label = as_text(clipped(last.subject.text, 60)), label_name(t, last.label).lower()
-        stored = t("✅ Stored as {label}, for this chat only: {text}", label=label, text=text) + "\n"
+    stored = stored_line(t, last) if last else None
     if item is None:
         return Reply(lines(stored, t("Nothing is waiting for review.")))
     if item.votes:
@@ -61,19 +63,20 @@ def _reply(t: Translator, item: Item | None, last: Correction | None = None) -> 
     html = lines(
         stored, title, quoted(item.text, 800), t("I say: {verdict}", verdict=verdict_phrase(t, item.verdict)), suggested
     )
-    accept = t.plain("✓ Accept: {label}", label=label_name(t, item.proposed).lower())
-    others = [
-        button(label_name(t, label), "review", item.kind, item.key, label)
-        for label in SENTIMENTS
-        if label != item.proposed
-    ]
-    return Reply(
-        html,
-        [
-            [button(accept, "review", item.kind, item.key, item.proposed)],
-            [*others, button(t.plain("Skip"), "review", item.kind, item.key, "skip")],
-        ],
-    )
+    buttons = choice_buttons(t, item.proposed, lambda name, choice: button(name, "review", item.kind, item.key, choice))
+    return Reply(html, buttons)
+
+
+def stored_line(t: Translator, done: Correction) -> Markup:
+    text, label = as_text(clipped(done.subject.text, 60)), label_name(t, done.label).lower()
+    return t("✅ Stored as {label}, for this chat only: {text}", label=label, text=text) + "\n"
+
+
+def choice_buttons(t: Translator, proposed: Label, make: Callable[[str, str], Button]) -> list[list[Button]]:
+    """`make` takes a button's text, and a label or "skip"."""
+    accept = make(t.plain("✓ Accept: {label}", label=label_name(t, proposed).lower()), proposed)
+    others = [make(label_name(t, label), label) for label in SENTIMENTS if label != proposed]
+    return [[accept], [*others, make(t.plain("Skip"), "skip")]]
 
 
 REVIEW = Command(

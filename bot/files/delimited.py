@@ -13,6 +13,7 @@ from moodbayes.files.errors import ContentError
 from moodbayes.files.guard import GUARD, unguarded
 from moodbayes.files.names import find_header
 from moodbayes.files.options import ReadOptions
+from moodbayes.files.schemes import is_label_or_number
 from moodbayes.files.source import Lines
 from moodbayes.files.table import BLANK, HEAD_ROWS, Record, Table, numbered, usual_width
 
@@ -27,19 +28,24 @@ class _Fit(NamedTuple):
     evenness: float
     delimiter: str
     spaced: bool
+    has_labels: bool
+    """Nearly every row starts, or nearly every row ends, with a label or a number."""
 
 
-def read_delimited(lines: Lines, options: ReadOptions, *, named_as_table: bool, needs_labels: bool) -> Table:
+def read_delimited(lines: Lines, options: ReadOptions, *, named_as_table: bool) -> Table:
     heads = [(delimiter, _head(lines, delimiter)) for delimiter in _DELIMITERS]
     heads.insert(1, ("\t", list(islice(numbered(_split_at_tabs(lines)), HEAD_ROWS))))
     fits = filter(None, (_fit(lines, delimiter, head, options) for delimiter, head in heads))
     best = max(fits, key=lambda fit: fit[:2], default=None)
     has_single_header = find_header(_head(lines, _NO_DELIMITER), options) is not None
     # Prose is full of commas, so a file has columns only when two signs agree.
-    expects_columns = needs_labels or (not has_single_header and (named_as_table or options.text_column is not None))
-    if best and best.spaced and not (best.known_names or needs_labels or options.text_column):
+    is_flagged = options.text_column is not None or options.label_column is not None
+    if best and best.spaced and not (best.known_names or best.has_labels or is_flagged):
         best = None
-    if best and best.known_names + (best.evenness > 0.6) + expects_columns >= 2:
+    expects_columns = best and (
+        best.has_labels or best.delimiter == "\t" or (not has_single_header and (named_as_table or is_flagged))
+    )
+    if best and best.known_names + (best.evenness > 0.6) + bool(expects_columns) >= 2:
         if best.delimiter == "\t" and not _is_quoted(lines, "\t"):
             return Table(numbered(_split_at_tabs(lines)))
         return Table(numbered(_parsed(lines, best.delimiter, spaced=best.spaced)))
@@ -69,7 +75,10 @@ def _fit(lines: Lines, delimiter: str, head: list[Record], options: ReadOptions)
     number, _ = head[header.position if header else widths.index(width)]
     line = next(islice(lines, number - 1, None), "")
     spaced = delimiter != "\t" and line.count(delimiter + " ") == line.count(delimiter) > 0
-    return _Fit(header.known if header else 0, widths.count(width) / (len(widths) or 1), delimiter, spaced)
+    rows = [cells for _, cells in head if len(cells) > 1]
+    labelled = max(sum(is_label_or_number(cells[end]) for cells in rows) for end in (0, -1))
+    evenness = widths.count(width) / (len(widths) or 1)
+    return _Fit(header.known if header else 0, evenness, delimiter, spaced, labelled >= max(0.8 * (len(head) - 1), 1))
 
 
 def _is_quoted(lines: Lines, delimiter: str) -> bool:

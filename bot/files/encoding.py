@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import BinaryIO
 
-from moodbayes.files.errors import ContentError
+from moodbayes.files.errors import Choice, ContentError
 
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -57,4 +57,5 @@ def _refuse_garbling(file: BinaryIO, sample: bytes, encoding: str) -> None:
     if len(_BEYOND_ASCII.findall(as_utf8)) - stray >= max(stray, 1) * (1 if is_code_page else 4):
         raise undecodable(file, "utf-8")
     if is_code_page and 4 * len(_GBK_PUNCTUATION.findall(sample)) > sum(byte > 0x7F for byte in sample):
-        raise ContentError("its punctuation looks like GBK; save it as UTF-8, or use --encoding gb18030")
+        error = ContentError("its punctuation looks like GBK; save it as UTF-8, or use --encoding gb18030")
+        raise error.settled_by([Choice("encoding", "gb18030", "GBK"), Choice("encoding", encoding, encoding)])

@@ -1,32 +1,49 @@
 """What goes wrong with files, and how it is told."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
-from pathlib import Path
+from pathlib import PurePath
+from typing import NamedTuple, Self
 
 from moodbayes.errors import Phrase, RefusalError
 
 SHOWN = 5  # How many items of a list a message spells out.
 
 
-class FileError(RefusalError):
+class Choice(NamedTuple):
+    """One answer to what a file leaves open: a value for a field of `ReadOptions`."""
+
+    option: str
+    value: str
+    title: str = ""
+
+
+class _ReadingError(RefusalError):
+    choices: Sequence[Choice] = ()
+    """Those that would settle it, for the bot to offer as buttons."""
+
+    def settled_by(self, choices: Iterable[Choice]) -> Self:
+        self.choices = list(choices)
+        return self
+
+
+class FileError(_ReadingError):
     """A file cannot be read or written. The message names the file, the cause and any flag that settles it."""
 
 
-class ContentError(RefusalError):
+class ContentError(_ReadingError):
     """The cause of a `FileError`, raised where the file's name is not known."""
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
+def naming(path: PurePath) -> Iterator[None]:
     try:
         yield
     except (ContentError, OSError) as error:
         cause = (error.strerror or str(error)) if isinstance(error, OSError) else error
-        raise FileError(
-            "{file}: {cause}.", file="stdin" if str(path) == "-" else path.name or path, cause=cause
-        ) from None
+        name = "stdin" if str(path) == "-" else path.name or path
+        raise FileError("{file}: {cause}.", file=name, cause=cause).settled_by(getattr(error, "choices", ())) from None
 
 
 def quoted(cell: str) -> str:

@@ -1,4 +1,4 @@
-"""JSON Lines, and a JSON array of the same objects."""
+"""JSON objects as rows: one a line, or in an array."""
 
 import json
 import re
@@ -16,8 +16,16 @@ def looks_like_json(lines: Lines, *, named_as_json: bool) -> bool:
     return bool(re.search(r"(?m)^\s*[\[{]" if named_as_json else r'\A\s*(\[\s*)?\{\s*"', lines.start(4096)))
 
 
+def is_one_object(lines: Lines) -> bool:
+    start = lines.start(limits.MAX_LINE_LENGTH).lstrip()
+    return start.startswith("{") and not re.search(r"\}[ \t]*[\r\n]\s*[^\s,\]}\x1a]|\A[^\r\n]{2,}[\r\n]+\{", start)
+
+
 def read_json(lines: Lines) -> Table:
-    objects = _array(lines) if lines.start(4096).lstrip().startswith("[") else lambda: _each_line(lines)
+    return table_of(_array(lines) if lines.start(4096).lstrip().startswith("[") else lambda: _each_line(lines))
+
+
+def table_of(objects: _Objects) -> Table:
     # A key may first appear in the last object, so the header takes a pass of its own.
     keys: dict[str, None] = {}
     for _, names in numbered(list(row) for row in _checked(objects())):

@@ -10,6 +10,9 @@ from moodbayes.files.table import Record, filled
 TEXT_NAMES = frozenset(
     """text texts review reviews comment comments content message messages sentence sentences phrase tweet tweets
     body post feedback reviewtext reviewbody reviewcontent commenttext messagetext tweettext sentimenttext fulltext
+    contents tweetcontent commentcontent commentbody messagecontent messagebody customerreview customerfeedback
+    customercomment userreview ratecontent
+    用户评价 用戶評價 用户评论 买家评价 顾客评价 客户评价 评价详情 评论文本 反馈内容 消息内容 初评
     文本 文字 正文 评论 評論 内容 內容 评论内容 評論內容 评价内容 評價內容 文本内容 文本內容 微博内容
     句子 留言 消息 訊息 评语 評語 短评 短評""".split()  # noqa: SIM905
 )
@@ -17,9 +20,16 @@ LABEL_NAMES = frozenset(
     """label labels sentiment polarity sentimentlabel
     情感 标签 標籤 標簽 情绪 情緒 情感标签 情感標籤 情感倾向 情感傾向 极性 極性 情感极性 情感極性 标注 標註""".split()  # noqa: SIM905
 )
-STAR_NAMES = frozenset({"star", "stars", "starrating", "星级", "星級", "星数", "星數"})
+STAR_NAMES = frozenset({"star", "stars", "starrating", "overall", "星级", "星級", "星数", "星數"})
 # These often stand beside a real label column, so they count only when there is none.
-LESSER_LABEL_NAMES = STAR_NAMES | {"rating", "score", "class", "target", "verdict", "评分", "評分", "打分"}
+LESSER_LABEL_NAMES = STAR_NAMES | {"rating", "score", "class", "target", "verdict", "评分", "評分", "打分", "判断"}
+DATE_NAMES = frozenset({"date", "日期"})
+LESSER_DATE_NAMES = frozenset(
+    """datetime time timestamp at created createdat createdon createtime creationtime createdutc posted postedat sent
+    sentat publishedat reviewdate reviewtime unixreviewtime commentdate commenttime tweetcreated
+    时间 時間 评论时间 評論時間 评价时间 評價時間 评论日期 评价日期 发布时间 發布時間 发送时间 创建时间""".split()  # noqa: SIM905
+)
+TOPIC_NAMES = frozenset({"topic", "话题", "話題"})
 
 
 class Header(NamedTuple):
@@ -35,6 +45,11 @@ def plain(name: str) -> str:
     """
     folded = unicodedata.normalize("NFKC", name[:200]).casefold()
     return re.sub(r"(?<=.)\(.*\)|[\s_\-:*\"'\ufeff#]", "", folded)
+
+
+def is_lesser_text_name(name: str) -> bool:
+    """Such as "Guest review", which counts only when no column has one of `TEXT_NAMES`."""
+    return bool(re.search(r"(?:text|comments?|review|feedback|评论|評論|评价|評價|内容|內容|留言|反馈)$", plain(name)))
 
 
 def find_header(head: list[Record], options: ReadOptions) -> Header | None:

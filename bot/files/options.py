@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Each field is the flag of the same name. Columns and sheets go by name or by number from 1."""
+    """Each field is the flag of the same name. Columns and other parts go by name or by number from 1."""
 
     label: Label | None = None
     text_column: str | None = None
@@ -19,3 +19,9 @@ class ReadOptions:
     scheme: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    member: str | None = None
+    conversation: str | None = None
+    skip_unknown: bool = False
+    date_column: str | None = None
+    date_order: str | None = None
+    topic_column: str | None = None

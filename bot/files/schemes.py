@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from moodbayes.errors import Phrase
-from moodbayes.files.errors import ContentError, quoted
+from moodbayes.files.errors import Choice, ContentError, quoted
 
 if TYPE_CHECKING:
     from moodbayes.classifier.labels import Label
@@ -51,6 +51,14 @@ def evident_label(cell: str) -> Label | None:
     return parse_sentiment(cell)
 
 
+def is_label_or_number(cell: str) -> bool:
+    return len(cell) < 30 and (is_number(cell) or evident_label(cell) is not None)
+
+
+def is_number(cell: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?[0-9]+(?:[.,][0-9]+)?(?:e[-+]?[0-9]+)?", _plain(cell[:100])))
+
+
 def interpret(counts: Mapping[str, int], scheme: str | None) -> tuple[dict[str, Label], list[Phrase]]:
     """The meaning of each spelling in a column, given how often it occurs, and notes. Bad ones are left out."""
     if scheme is not None and scheme not in SCHEMES:
@@ -77,18 +85,32 @@ def _evident_scheme(rows: Counter[int]) -> str:
         return "signed"
     if found & {4, 5} and found <= {1, 2, 3, 4, 5}:
         return "stars"
-    if fitting := [scheme for scheme in SCHEMES if found <= _MEANINGS[scheme].keys()]:
+    if found - {2} == {0, 4}:
+        return "0-4"
+    if fitting := fitting_schemes(found):
         raise ContentError(
             "the labels {found} could mean different things; choose with --scheme: {schemes}",
             found=", ".join(map(str, sorted(found))),
             schemes=" / ".join(map(_described, fitting)),
-        )
+        ).settled_by(Choice("scheme", scheme) for scheme in fitting)
     # No scheme holds them all, so the reading fails; the nearest one points at the odd rows.
     return max(SCHEMES, key=lambda scheme: sum(rows[number] for number in _MEANINGS[scheme]))
 
 
-def _described(scheme: str) -> str:
+def fitting_schemes(numbers: set[int]) -> list[str]:
+    return [scheme for scheme in SCHEMES if numbers <= _MEANINGS[scheme].keys()]
+
+
+def numbers_by_label(scheme: str) -> dict[Label, str]:
+    """
+    >>> numbers_by_label("stars")
+    {'negative': '1/2', 'neutral': '3', 'positive': '4/5'}
+    """
     numbers: dict[Label, list[str]] = {}
     for number, label in _MEANINGS[scheme].items():
         numbers.setdefault(label, []).append(str(number))
-    return f"{scheme} ({', '.join('/'.join(group) + ' ' + label for label, group in numbers.items())})"
+    return {label: "/".join(group) for label, group in numbers.items()}
+
+
+def _described(scheme: str) -> str:
+    return f"{scheme} ({', '.join(f'{numbers} {label}' for label, numbers in numbers_by_label(scheme).items())})"

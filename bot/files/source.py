@@ -20,20 +20,20 @@ _BLOCK = 2**16
 def opened(path: Path) -> Iterator[BinaryIO]:
     with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as file:
         if path != STANDARD_INPUT and path.is_file():
-            _check_size(path.stat().st_size)
+            check_size(path.stat().st_size)
             yield file
             return
         import tempfile
 
         with tempfile.TemporaryFile() as copy:
             while block := file.read(_BLOCK):
-                _check_size(copy.tell() + len(block))
+                check_size(copy.tell() + len(block))
                 copy.write(block)
             copy.seek(0)
             yield copy
 
 
-def _check_size(size: int) -> None:
+def check_size(size: int) -> None:
     if size > limits.MAX_FILE_BYTES:
         raise ContentError("it is larger than the limit of {most} MB; split it", most=limits.MAX_FILE_BYTES >> 20)
 
@@ -63,9 +63,15 @@ class Lines:
         with self._from_the_top():
             return self._text.read(length).lstrip("\ufeff")
 
+    def blocks(self) -> Iterator[str]:
+        """For a format whose lines may be of any length."""
+        with self._from_the_top():
+            yield self._text.read(_BLOCK).lstrip("\ufeff")
+            yield from iter(partial(self._text.read, _BLOCK), "")
+
     def first_beyond_ascii(self) -> str:
         """A few characters that show at a glance whether the encoding is right."""
-        line = next((line for line in self if not line.isascii()), "")
+        line = next((line for block in self.blocks() for line in block.splitlines() if not line.isascii()), "")
         at = next((index for index, character in enumerate(line) if not character.isascii()), 0)
         return line[max(0, at - 8) : at + 16].strip()
 

@@ -6,6 +6,7 @@ import json
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -35,21 +36,34 @@ def write_rows(path: Path, header: Sequence[str], rows: Iterable[Cells], scratch
         suffix = path.suffix.lower()
         if suffix not in WRITABLE_SUFFIXES:
             raise ContentError("its name must end in .csv, .tsv, .xlsx or .jsonl")
-        descriptor, name = tempfile.mkstemp(dir=scratch)
         try:
-            with os.fdopen(descriptor, "wb") as file, as_temporary_folder(scratch):
+            with _draft_of(path, scratch) as file, as_temporary_folder(scratch):
                 _write(file, suffix, header, counted())
-            put_in_place(Path(name), Path(os.path.realpath(path)))
         except UnicodeEncodeError:
             raise ContentError("row {number} holds text that is not valid Unicode", number=written + 1) from None
-        finally:
-            Path(name).unlink(missing_ok=True)
     return written
+
+
+def write_text(path: Path, text: str, scratch: Path | None = None) -> None:
+    """As privately and as wholly as `write_rows`."""
+    with naming(path), _draft_of(path, scratch or path.parent) as file:
+        file.write(text.encode())
+
+
+@contextmanager
+def _draft_of(path: Path, scratch: Path) -> Iterator[io.BufferedWriter]:
+    descriptor, name = tempfile.mkstemp(dir=scratch)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
+        put_in_place(Path(name), Path(os.path.realpath(path)))
+    finally:
+        Path(name).unlink(missing_ok=True)
 
 
 def _write(file: io.BufferedWriter, suffix: str, header: Sequence[str], rows: Iterable[Cells]) -> None:
     if suffix == ".xlsx":
-        from moodbayes.files.workbook import write_workbook
+        from moodbayes.files.workbook_writing import write_workbook
 
         write_workbook(file, header, rows)
         return

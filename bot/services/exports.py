@@ -1,17 +1,30 @@
 """Files going out: taught examples, and a file with verdicts added."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from moodbayes.classifier.batches import BATCH_CHARACTERS, BATCH_TEXTS
+from moodbayes.classifier.labels import Label
 from moodbayes.classifier.model import Verdict
 from moodbayes.classifier.recipe import Progress, no_progress
+from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.files import Row, Rows, write_rows
-from moodbayes.files.reading import CHAT_COLUMN
+from moodbayes.files.labelled import CHAT_COLUMN
+from moodbayes.files.writing import Cells
 from moodbayes.services.people import Actor
 from moodbayes.storage import examples
 from moodbayes.storage.schema import SENTIMENT, ModelKey
 from moodbayes.store.store import Store
+
+
+class VerdictWords(NamedTuple):
+    """What the added columns say."""
+
+    header: tuple[str, str, str] = ("verdict", "confidence", "unsure")
+    labels: Mapping[Label, str] = dict(zip(SENTIMENTS, SENTIMENTS, strict=True))
+    no_and_yes: tuple[str, str] = ("no", "yes")
 
 
 def export(store: Store, key: ModelKey, actor: Actor, path: Path, scratch: Path | None = None) -> int:
@@ -42,13 +55,27 @@ def judge_rows(
         progress(len(batch))
 
 
-def add_verdicts(store: Store, key: ModelKey, rows: Rows, path: Path, progress: Progress = no_progress) -> int:
-    """`path` is in a scratch folder."""
-    judged = (
-        [*row.cells, verdict.label, round(verdict.confidence, 3), "yes" if verdict.unsure else "no"]
-        for row, verdict in judge_rows(store, key, rows, progress)
-    )
-    return write_rows(path, [*rows.header, "verdict", "confidence", "unsure"], judged)
+def add_verdicts(
+    store: Store, key: ModelKey, rows: Rows, path: Path, words: VerdictWords, progress: Progress = no_progress
+) -> Counter[Label]:
+    """`path` is in a scratch folder. A row without text gets no verdict."""
+    counts = Counter[Label]()
+
+    def judged() -> Iterator[Cells]:
+        for row, verdict in judge_rows(store, key, rows, progress):
+            if not row.text.strip():
+                yield [*row.cells, "", "", ""]
+                continue
+            counts[verdict.label] += 1
+            yield [
+                *row.cells,
+                words.labels[verdict.label],
+                round(verdict.confidence, 3),
+                words.no_and_yes[verdict.unsure],
+            ]
+
+    write_rows(path, [*rows.header, *words.header], judged())
+    return counts
 
 
 def _next_batch(rows: Iterator[Row]) -> list[Row]:

@@ -17,7 +17,7 @@ from moodbayes.store.store import Store
 
 Kind = Literal["suggestion", "submission"]
 # Verdicts surer than this are not worth an admin's time.
-_WORTH_REVIEW = 0.8
+WORTH_REVIEW = 0.8
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def next_item(store: Store, chat_id: int, actor: Actor) -> Item | None:
             [verdict] = model.classify([suggestion.text])
             waiting = suggestions.number(connection, since, chat_id=chat_id)
             return Item("suggestion", key, suggestion.text, verdict, max(votes, key=votes.__getitem__), votes, waiting)
-        if submission := snapshot.least_certain(chat_id, since, _WORTH_REVIEW, **whose):
+        if submission := snapshot.least_certain(chat_id, since, WORTH_REVIEW, **whose):
             [verdict] = model.classify([submission.text])
             return Item("submission", submission.message_id, submission.text, verdict, verdict.label, {}, 0)
     return None

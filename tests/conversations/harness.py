@@ -111,3 +111,8 @@ def as_csv(rows):
 
 def headline(message):
     return message.text.partition("\n")[0]
+
+
+async def preview(bot, person, name, data, caption=None, **where):
+    [answer] = await bot.answers(person.send_document(name, data, caption, **where))
+    return answer

@@ -6,18 +6,12 @@ from contextlib import closing
 
 import pytest
 
-from moodbayes.chat import sending
-from moodbayes.commands import files
+from moodbayes.chat import sending, uploads
 from moodbayes.files import write_rows
-from tests.conversations.harness import ADMINS_ONLY, ANGRY, ANGRY_ZH, HAPPY, as_csv
+from tests.conversations.harness import ADMINS_ONLY, ANGRY, ANGRY_ZH, HAPPY, as_csv, preview
 
 ROWS = [("positive", HAPPY), ("negative", ANGRY_ZH), ("neutral", "=SUM(A1:A9)"), ("negative", "two\nlines")]
 TAUGHT = {text: label for label, text in ROWS}
-
-
-async def preview(bot, person, name, data, caption=None, **where):
-    [answer] = await bot.answers(person.send_document(name, data, caption, **where))
-    return answer
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "jsonl"])
@@ -39,11 +33,13 @@ async def test_a_file_is_previewed_trains_and_exports_in_a_form_that_imports_aga
     assert bot.taught(member.chat) == TAUGHT
 
 
-async def test_a_text_file_needs_a_label_in_its_caption(bot, member):
+async def test_a_text_file_gets_its_label_from_a_button_or_its_caption(bot, member):
     lines = "很好用\n速度快\n".encode("gb18030")
     unlabelled = await preview(bot, member, "lines.txt", lines, "from last week—see below")
-    assert unlabelled.buttons == ["Add verdicts"] and "--label" in unlabelled.text
-    assert "A caption takes" in (await preview(bot, member, "lines.txt", lines, "--colour red")).text
+    assert unlabelled.buttons == ["📊 Report", "Add verdicts", "Train with it…"]
+    [asked] = (await bot.press(member, unlabelled, "Train with it")).sent
+    assert "Positive 2" in (await bot.press(member, asked, "Positive")).sent[0].text
+    assert "understand that caption" in (await preview(bot, member, "lines.txt", lines, "--colour red")).text
     for caption in ("好评", "—label pos --encoding gb18030"):
         shown = await preview(bot, member, "lines.txt", lines, caption)
         assert "Positive 2" in shown.text
@@ -71,7 +67,7 @@ async def test_verdicts_come_back_in_the_file_with_formulas_as_text(bot, member)
 
 
 async def test_long_work_shows_progress_and_does_not_hold_up_the_chat(bot, member, monkeypatch):
-    monkeypatch.setattr(files, "_PROGRESS_SECONDS", 0.05)
+    monkeypatch.setattr(uploads, "_PROGRESS_SECONDS", 0.05)
     shown = await preview(bot, member, "rows.csv", as_csv(ROWS))
     with closing(sqlite3.connect(bot.db, timeout=60)) as other:
         other.execute("BEGIN IMMEDIATE")  # The import cannot finish until this lock is let go.
@@ -83,7 +79,7 @@ async def test_long_work_shows_progress_and_does_not_hold_up_the_chat(bot, membe
 
 
 async def test_forgetme_takes_back_an_import_that_was_still_running(bot, member, monkeypatch):
-    monkeypatch.setattr(files, "_PROGRESS_SECONDS", 0.05)
+    monkeypatch.setattr(uploads, "_PROGRESS_SECONDS", 0.05)
     shown = await preview(bot, member, "rows.csv", as_csv(ROWS))
     with closing(sqlite3.connect(bot.db, timeout=60)) as other:
         other.execute("BEGIN IMMEDIATE")
@@ -99,18 +95,20 @@ async def test_the_readers_notes_and_errors_come_in_the_users_language(bot, tele
     person = telegram.person(language_code="zh-hans")
     assert "第 1 行是表头" in (await preview(bot, person, "rows.csv", as_csv(ROWS))).text
     bad_row = await preview(bot, person, "rows.csv", as_csv([*ROWS[:2], ("maybe", "third")]))
-    assert "第 4 行的标签 'maybe' 无法识别" in bad_row.text
+    assert "无法识别" in (await bot.press(person, bad_row, "用它训练")).sent[0].text
     assert (await preview(bot, person, "blank.csv", b"\n")).text == "blank.csv：文件是空的。"
 
 
 async def test_bad_files_are_refused_in_words_and_teach_nothing(bot, telegram, member, monkeypatch):
     bad_row = await preview(bot, member, "rows.csv", as_csv([*ROWS[:2], ("<b>maybe", "third")]))
-    assert "Train this chat" not in bad_row.buttons and "<b>maybe" in bad_row.text
+    assert "Train this chat" not in bad_row.buttons
+    [asked] = (await bot.press(member, bad_row, "Train with it")).sent
+    assert "2 texts" in (await bot.press(member, asked, "Leave those rows out")).sent[0].text
     for name, data in {"broken.xlsx": b"PK\x03\x04 not a workbook", "../../blank.csv": b"\n"}.items():
         refusal = await preview(bot, member, name, data)
         assert refusal.buttons == [] and "moodbayes-" not in refusal.text and "went wrong" not in refusal.text
     assert "20 MB" in (await preview(bot, member, "big.csv", bytes(21 * 2**20))).text
-    assert "Send a CSV" in (await bot.ask(member, "/file")).text
+    assert "Send a chat export" in (await bot.ask(member, "/file")).text
     monkeypatch.setattr(sending, "_FIRST_PAUSE_SECONDS", 0)
     telegram.fail("getFile", times=99)
     assert "send it again" in (await preview(bot, member, "rows.csv", as_csv(ROWS))).text

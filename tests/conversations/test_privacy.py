@@ -1,4 +1,6 @@
 import logging
+import subprocess
+import sys
 import time
 
 from moodbayes.services import privacy
@@ -9,7 +11,9 @@ SECRET_ZH = "魑魅魍魉"
 
 
 def stored_bytes(bot):
-    return b"".join(path.read_bytes() for path in bot.db.parent.glob(f"{bot.db.name}*"))
+    """Read by another process: closing a file in this one would drop the bot's locks on it."""
+    script = "import sys\nfor name in sys.argv[1:]: sys.stdout.buffer.write(open(name, 'rb').read())"
+    return subprocess.check_output([sys.executable, "-c", script, *bot.db.parent.glob(f"{bot.db.name}*")])
 
 
 def traces(bot, *things):

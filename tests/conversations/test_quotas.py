@@ -5,8 +5,7 @@ import random
 import pytest
 
 from moodbayes import Analyzer
-from moodbayes.chat import workers
-from moodbayes.commands import files
+from moodbayes.chat import uploads, workers
 from moodbayes.commands.privacy import TRIM
 from moodbayes.services import privacy
 from tests.conversations.harness import ANGRY, HAPPY, as_csv
@@ -87,7 +86,7 @@ async def test_only_a_persons_latest_texts_are_kept_for_correcting(bot, admin, m
 
 
 async def test_a_result_cannot_outgrow_its_room_on_the_disk(bot, member, monkeypatch):
-    monkeypatch.setattr(files, "_MAX_RESULT_BYTES", 20_000)
+    monkeypatch.setattr(uploads, "_MAX_RESULT_BYTES", 20_000)
     assert "too large" in await use(bot, member, rows(3000), "Add verdicts")
     assert not list(bot.db.parent.glob(".moodbayes-scratch*"))
 

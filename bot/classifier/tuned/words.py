@@ -36,7 +36,7 @@ def words(folded: str) -> list[str]:
     if not _HAN.search(folded):
         return pieces
     found = []
-    cut = _segmenter()
+    cut = segmenter()
     for piece in pieces:
         if not _HAN.match(piece):
             found.append(piece)
@@ -80,7 +80,7 @@ def _join_negators(parts: list[str]) -> list[str]:
 
 
 @cache
-def _segmenter() -> Callable[[str], list[str]]:
+def segmenter() -> Callable[[str], list[str]]:
     import rjieba  # Its dictionary takes 30 MB, which an English chat never needs.
 
     cut: Callable[[str], list[str]] = rjieba.cut

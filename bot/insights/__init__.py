@@ -1,0 +1,1 @@
+"""The analysis behind a report: dated messages in, themes and changes out. It reads and stores nothing."""

@@ -1,0 +1,31 @@
+"""What people call the subject that a quality points to: "slow" and "fast" are both about speed. Model-labelled."""
+
+_WORDS = {
+    "speed": "slow slower slowly fast faster quick quickly sluggish laggy lag lags",
+    "price": "prices expensive cheap cheaper overpriced pricey affordable costly",
+    "taste": "tastes tasted tasty delicious bland salty yummy flavor flavour tasteless",
+    "portions": "portion skimpy",
+    "cleanliness": "clean dirty filthy spotless",
+    "noise": "noisy loud quiet",
+    "comfort": "comfortable uncomfortable comfy",
+    "staff attitude": "rude friendly polite courteous unfriendly unprofessional",
+    "cancellations": "cancel cancels cancelled canceled cancelling canceling cancellation cancelation",
+    "delivery": "deliveries delivered shipping shipped shipment courier",
+    "delays": "delay delayed late",
+    "waiting time": "wait waited waiting hold queue",
+    "login": "logins logging signin",
+    "crashes": "crash crashed crashing freezes froze",
+    "速度": "快 慢 很快 太快 挺快 超快 真快 飞快 神速 迅速 太慢 很慢 好慢 超慢 真慢 巨慢 速度慢 速度快 送得慢",
+    "配送": "送餐 餐员 送餐员 配送员 送货员 骑手 快递员 派送 送货",
+    "时效": "迟到 超时 准时 按时 及时 延迟 延误 太久",
+    "价格": "贵 太贵 很贵 偏贵 便宜 实惠 划算 价钱 价位",
+    "味道": "口味 好吃 难吃 很好吃 挺好吃 不好吃 美味 可口 咸 太咸 淡 太淡 甜 很甜 酸",
+    "辣度": "辣 太辣 很辣 微辣 不辣",
+    "分量": "量 份量 量少 量大 量足 量小 菜量 太少 吃不饱",
+    "温度": "凉 冷 凉透 冰凉 热乎 烫",
+    "新鲜度": "新鲜 不新鲜 烂 腐烂 变质 馊",
+    "大小": "太小 很小 偏小 偏大 太大 个头",
+    "卫生": "脏 很脏 太脏 干净 整洁",
+    "噪音": "吵 很吵 太吵 安静",
+}
+ASPECTS = {word: aspect for aspect, words in _WORDS.items() for word in (aspect, *words.split())}

@@ -1,0 +1,1 @@
+"""Findings put into words, a picture, a web page and JSON."""
