@@ -11,7 +11,8 @@ from moodbayes.classifier.model import Verdict
 from moodbayes.classifier.ranking import RankedTerm
 from moodbayes.classifier.sentiment import SENTIMENTS, parse_sentiment
 from moodbayes.errors import MoodbayesError
-from moodbayes.services import corrections, evaluation, history, imports, verdicts
+from moodbayes.services import corrections, evaluation, history, imports, tagging, verdicts
+from moodbayes.services import tags as tag_lessons
 from moodbayes.services.people import LOCAL_OPERATOR, Subject
 from moodbayes.settings import load_settings
 from moodbayes.storage.schema import SHARED, ModelKey
@@ -38,6 +39,10 @@ class Analyzer:
             raise TypeError("classify_many takes several texts; use classify for one.")
         return verdicts.classify(self._store, ModelKey(chat), list(texts))
 
+    def tag_many(self, texts: Iterable[str], *, chat: int = SHARED) -> list[str | None]:
+        """Each text's tag, or None where none fits."""
+        return tagging.tags_of(self._store, chat, list(texts))
+
     def explain(self, text: str, *, chat: int = SHARED) -> list[tuple[str, float]]:
         """The text's words, strongest first, with their log odds for the verdict against the runner-up."""
         return [(reason.word, reason.weight) for reason in verdicts.explain(self._store, ModelKey(chat), text).reasons]
@@ -49,15 +54,20 @@ class Analyzer:
         )
         return correction.lesson_id is not None
 
-    def train(self, examples: Iterable[tuple[str, str]], *, chat: int = SHARED) -> int:
-        """Learn pairs of text and label in one transaction; say how many were new."""
+    def train(self, examples: Iterable[tuple[str, str]], *, chat: int = SHARED, tags: bool = False) -> int:
+        """Learn pairs of text and label, or of text and tag, in one transaction; say how many were new."""
+        if tags:
+            return tag_lessons.learn_all(self._store, chat, LOCAL_OPERATOR, list(examples), "Python").learned
         return imports.learn_all(self._store, ModelKey(chat), LOCAL_OPERATOR, *_columns(examples), "Python").learned
 
     def undo(self, *, chat: int = SHARED) -> int:
         """Take back the latest `learn` or `train`; say how many examples that was."""
         return history.undo_last(self._store, [chat], LOCAL_OPERATOR).lesson.example_count
 
-    def evaluate(self, examples: Iterable[tuple[str, str]], *, chat: int = SHARED) -> Report:
+    def evaluate(self, examples: Iterable[tuple[str, str]], *, chat: int = SHARED, tags: bool = False) -> Report:
+        if tags:
+            pairs = list(examples)
+            return tag_lessons.evaluate(self._store, chat, [text for text, _ in pairs], [name for _, name in pairs])
         return evaluation.evaluate(self._store, ModelKey(chat), *_columns(examples))
 
     def features(self, number: int = 20, label: str | None = None, *, chat: int = SHARED) -> list[RankedTerm]:

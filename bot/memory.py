@@ -7,6 +7,7 @@ from contextlib import suppress
 from importlib import import_module
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_MORE_FOR_A_REPORT = 180 << 20
 _NO_GLIBC = (AttributeError, OSError, TypeError)
 
 
@@ -35,14 +36,15 @@ def import_nltk_alone() -> None:
             del sys.modules[name]
 
 
-def allow_more(extra_bytes: int) -> None:
-    """For a job under a worker's limit, until that job ends."""
+def prepare_for_a_report() -> None:
+    """In a worker, whose limit this raises until the job ends: a report holds every message, with a vector for each."""
+    import_nltk_alone()
     if sys.platform == "linux":
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
         if soft != resource.RLIM_INFINITY:
-            most = soft + extra_bytes
+            most = soft + _MORE_FOR_A_REPORT
             resource.setrlimit(
                 resource.RLIMIT_DATA, (most if hard == resource.RLIM_INFINITY else min(most, hard), hard)
             )

@@ -53,6 +53,7 @@ class AccessSettings(_Section):
 class PrivacySettings(_Section):
     retention_hours: Positive = 72
     own_messages_only: bool = False
+    max_insight_days: Annotated[int, Meta(ge=0, le=90)] = 30
 
 
 class LimitSettings(_Section):
@@ -60,6 +61,7 @@ class LimitSettings(_Section):
     pending_suggestions: Positive = 30
     stored_examples: Positive = 50_000
     stored_megabytes: Positive = 50
+    kept_megabytes: Positive = 30
 
 
 class WebhookSettings(_Section):

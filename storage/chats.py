@@ -5,8 +5,18 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, select, update
 
-from moodbayes.storage.schema import chats, held_out, model_definitions, submissions, suggestions, tallies, topics
-from moodbayes.storage.statements import upsert
+from moodbayes.storage.schema import (
+    chats,
+    group_admins,
+    held_out,
+    kept_messages,
+    model_definitions,
+    submissions,
+    suggestions,
+    tallies,
+    topics,
+)
+from moodbayes.storage.statements import insert_all_new, upsert
 
 Mode = Literal["request", "watch", "react", "reply"]
 Digest = Literal["off", "daily", "weekly"]
@@ -25,6 +35,15 @@ class Chat(NamedTuple):
     alerted_at: int = 0
     digest_at: int | None = None
     removed_at: int | None = None
+    insight_days: int = 0
+    insight_account: int | None = None
+    reminder_minutes: int = 0
+    reminded_at: int = 0
+    burst_at: int = 0
+    mood_is_private: bool = False
+    staff_chat_id: int | None = None
+    console_chat_id: int | None = None
+    greeted: bool = False
 
 
 _SELECT = select(*(chats.c[name] for name in Chat._fields))
@@ -57,7 +76,27 @@ def move(connection: Connection, old_id: int, new_id: int) -> None:
     connection.execute(update(suggestions).where(suggestions.c.chat_id == old_id).values(chat_id=new_id))
     connection.execute(update(held_out).where(held_out.c.scope == old_id).values(scope=new_id))
     connection.execute(update(model_definitions).filter_by(scope=old_id).values(scope=new_id))
+    admins = group_admins.c.chat_id == old_id
+    insert_all_new(
+        connection,
+        group_admins,
+        [
+            {"chat_id": new_id, "person_key": key}
+            for key in connection.scalars(select(group_admins.c.person_key).where(admins))
+        ],
+    )
+    redirect_links(connection, old_id, new_id)
     erase(connection, old_id)
+
+
+def redirect_links(connection: Connection, old_id: int, new_id: int | None) -> None:
+    """Of the chats that report to this one, and of the private consoles that manage it."""
+    for column in (chats.c.staff_chat_id, chats.c.console_chat_id):
+        connection.execute(update(chats).where(column == old_id).values({column: new_id}))
+
+
+def change_account(connection: Connection, old: int, new: int) -> None:
+    connection.execute(update(chats).filter_by(insight_account=old).values(insight_account=new))
 
 
 def erase(connection: Connection, chat_id: int) -> None:
@@ -66,7 +105,7 @@ def erase(connection: Connection, chat_id: int) -> None:
         chats.c.id,
         held_out.c.scope,
         model_definitions.c.scope,
-        *(table.c.chat_id for table in (submissions, suggestions, tallies, topics)),
+        *(table.c.chat_id for table in (group_admins, kept_messages, submissions, suggestions, tallies, topics)),
     ]
     for column in owners:
         connection.execute(delete(column.table).where(column == chat_id))

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, delete, select
 
 from moodbayes.storage.schema import SHARED, ModelKey, model_definitions
 from moodbayes.storage.statements import upsert
@@ -39,3 +39,11 @@ def every(connection: Connection) -> list[Definition]:
 
 def save(connection: Connection, definition: Definition) -> None:
     upsert(connection, model_definitions, [definition._asdict()])
+
+
+def remove(connection: Connection, key: ModelKey) -> None:
+    connection.execute(delete(model_definitions).filter_by(scope=key.scope, name=key.model))
+
+
+def scopes_with(connection: Connection, name: str) -> frozenset[int]:
+    return frozenset(connection.scalars(select(model_definitions.c.scope).filter_by(name=name)))

@@ -71,6 +71,10 @@ def keys(connection: Connection) -> set[ModelKey]:
     return {ModelKey(*row) for row in connection.execute(select(examples.c.scope, examples.c.model).distinct())}
 
 
+def labels_in(connection: Connection, key: ModelKey) -> set[str]:
+    return set(connection.scalars(select(examples.c.label).where(of_model(examples, key)).distinct()))
+
+
 def active_total(connection: Connection) -> int:
     return connection.scalar(select(func.count()).where(examples.c.active)) or 0
 

@@ -8,7 +8,7 @@ from moodbayes.storage.formats import format_version, must_be_known, must_hold_a
 
 logger = logging.getLogger("moodbayes")
 # The newest migration, repeated here so that an ordinary start need not import Alembic. A test keeps it true.
-HEAD = "0002"
+HEAD = "0003"
 
 
 def migrate(database: Database) -> None:

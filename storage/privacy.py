@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection, delete, select, update
 
+from moodbayes.storage import kept_messages
 from moodbayes.storage.schema import opt_outs, receipts, submissions, suggestions
 from moodbayes.storage.statements import insert_new
 
@@ -18,9 +19,10 @@ def set_opt_out(connection: Connection, key: int, opted_out: bool) -> None:
 
 
 def erase_pending(connection: Connection, person_id: int) -> int:
-    """Erase a person's submissions and suggestions; say how many there were."""
+    """Erase a person's submissions, suggestions and kept messages; say how many there were."""
     theirs = (submissions.c.asker_id, suggestions.c.author_id, suggestions.c.suggester_id)
     erased = sum(connection.execute(delete(column.table).where(column == person_id)).rowcount for column in theirs)
+    erased += kept_messages.erase_person(connection, person_id)
     # Someone else asked about these, and their next /feedback must not fall on an older text.
     blank = update(submissions).filter_by(author_id=person_id)
     return erased + connection.execute(blank.values(text="", fingerprint=0, author_id=None, reviewed=True)).rowcount

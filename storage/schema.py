@@ -24,7 +24,7 @@ from moodbayes.storage.user_text import UserText
 
 SHARED = 0
 STARTER = 1 << 62  # Telegram's ids have at most 52 bits.
-SENTIMENT = "sentiment"
+SENTIMENT, TAGS = "sentiment", "tags"
 
 
 class ModelKey(NamedTuple):
@@ -156,6 +156,44 @@ chats = Table(
     Column("alerted_at", BigInteger, nullable=False),
     Column("digest_at", BigInteger, index=True),
     Column("removed_at", BigInteger),
+    Column("insight_days", Integer, nullable=False, server_default="0"),  # How long its messages are kept.
+    Column("insight_account", BigInteger),  # Whose quota they count against.
+    Column("reminder_minutes", Integer, nullable=False, server_default="0"),
+    Column("reminded_at", BigInteger, nullable=False, server_default="0"),
+    Column("burst_at", BigInteger, nullable=False, server_default="0"),
+    Column("mood_is_private", Boolean, nullable=False, server_default=false()),
+    Column("staff_chat_id", BigInteger),
+    Column("console_chat_id", BigInteger),  # Of a private chat: the group that its commands are about.
+    Column("greeted", Boolean, nullable=False, server_default=false()),
+)
+
+# Only of chats that have turned insights on.
+kept_messages = Table(
+    "kept_messages",
+    metadata,
+    Column("chat_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("message_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("sent_at", BigInteger, nullable=False),
+    Column("topic_id", BigInteger, nullable=False),
+    Column("sender_id", BigInteger, nullable=False),
+    Column("author_id", BigInteger),
+    Column("byte_count", Integer, nullable=False),
+    Column("urgency", Float, nullable=False),
+    Column("answered_at", BigInteger),
+    Column("done", Boolean, nullable=False),
+    Column("reminded", Boolean, nullable=False),
+    Column("alerted", Boolean, nullable=False),
+    Column("text", UserText, nullable=False),
+    Index("ix_kept_messages_time", "chat_id", "sent_at"),
+    Index("ix_kept_messages_sender", "sender_id", "chat_id", "sent_at"),
+)
+
+# By keyed hashes of the admins' ids.
+group_admins = Table(
+    "group_admins",
+    metadata,
+    Column("person_key", BigInteger, primary_key=True, autoincrement=False),
+    Column("chat_id", BigInteger, primary_key=True, autoincrement=False, index=True),
 )
 
 topics = Table(
@@ -166,7 +204,7 @@ topics = Table(
     Column("name", UserText, nullable=False),
 )
 
-# All that is kept of watched messages: no text and no people.
+# What is kept of every watched message: no text and no people.
 tallies = Table(
     "tallies",
     metadata,

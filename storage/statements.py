@@ -21,6 +21,11 @@ def insert_new(connection: Connection, table: Table, row: Values) -> bool:
     return connection.execute(_insert_new(connection.dialect.name, table), row).rowcount > 0
 
 
+def insert_all_new(connection: Connection, table: Table, rows: Sequence[Values]) -> None:
+    if rows:
+        connection.execute(_insert_new(connection.dialect.name, table), rows)
+
+
 def of_model(table: Table, key: ModelKey) -> ColumnElement[bool]:
     return (table.c.scope == key.scope) & (table.c.model == key.model)
 

@@ -197,3 +197,8 @@ def test_dates_as_people_write_them(typed):
 
 def test_one_clear_date_settles_the_order_of_the_whole_column():
     assert read_dates(["03/04/2026", "25/04/2026"], None)[0][0] == datetime(2026, 4, 3)
+
+
+def test_a_column_of_dates_is_found_under_any_name(tmp_path):
+    path = saved(tmp_path, "a.csv", "when,text\n2026-03-14,good\n")
+    assert read_messages(path, ReadOptions())[0][0].date == datetime(2026, 3, 14)

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from scipy.stats import hypergeom
 
 from moodbayes import Analyzer, MoodbayesError
+from moodbayes.classifier.word_vectors import VECTORS_FILE
 from moodbayes.insights.significance import surprise
-from moodbayes.insights.vectors import VECTORS_FILE
 from tests.samples import CHINESE, ENGLISH, START, steady, telegram_export, telegram_post, with_outage, written
 
 

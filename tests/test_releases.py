@@ -10,6 +10,7 @@ import pytest
 from moodbayes import Analyzer, StorageError
 from moodbayes.services import evaluation, history, mood, review, verdicts
 from moodbayes.services.people import LOCAL_OPERATOR, Actor
+from moodbayes.services.windows import last_hours
 from moodbayes.settings import load_settings
 from moodbayes.storage.database import Database
 from moodbayes.storage.schema import SHARED, ModelKey
@@ -93,6 +94,7 @@ def assert_opens_whole(url):
         assert [store.lookups.has_opted_out(person) for person in (12, 13)] == [False, True]
         assert review.next_item(store, group, admin).text == "still waiting for a reply"
         assert verdicts.recall(store, 11, asker_id=11).text == "又崩溃了，真烦"
-        assert mood.report(store, group, "day", 1798761600).topics == [("Support", (3, 0, 0, 0))]
+        [(topic, tallied)] = mood.report(store, group, last_hours(24, 1798761600, "UTC"), 1798761600).topics
+        assert (topic, tallied.after) == ("Support", (3, 0, 0, 0))
         assert evaluation.stats(store, ModelKey(group), admin).kept.taught.total == 1
         assert check(store.database) == []

@@ -110,10 +110,10 @@ def test_a_chat_holds_a_second_model_beside_its_sentiment(database_url):
         assert [label_of(other_process, TAGS, text) for text in ("快递", "crashes")] == ["配送", "bug"]
         assert evaluation.ranking(other_process, TAGS, 1, "配送")[0].counts == (0, 0, 1)
         assert evaluation.stats(store, TAGS, LOCAL_OPERATOR).feedback.taught.per_class["配送"].support == 1
-        mood.tally(store, TAGS, 0, 900, verdicts.classify(store, TAGS, ["charged twice"])[0])
+        mood.tally(store, CHAT, 0, 900, verdicts.classify(store, ModelKey(CHAT), ["charged twice"])[0], "billing")
 
         chats.migrate(store, CHAT, moved := CHAT - 1)
-        assert query(database_url, "SELECT chat_id, model, label, count FROM tallies") == [
+        assert query(database_url, "SELECT chat_id, model, label, count FROM tallies WHERE model = 'tags'") == [
             (moved, "tags", "billing", 1)
         ]
         rebuilding.rebuild(store.database, RecipeChoice(), True)

@@ -69,7 +69,7 @@ def negative_share(counts: Sequence[int]) -> float:
 
 
 def name_buckets(axes: Axes, ticks: Sequence[str]) -> None:
-    names = [fit(tick, 90, SMALL) for tick in ticks]
+    names = [fit(tick, 115, SMALL) for tick in ticks]
     room_needed = (max(text_width(name, SMALL) for name in names) + 12) * len(names)
     step = math.ceil(room_needed / _PLOT_WIDTH)
     axes.set_xticks(range(0, len(names), step), names[::step])

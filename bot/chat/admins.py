@@ -1,6 +1,6 @@
 """Who a group's admins are, and what the bot can see there: asked of Telegram and remembered briefly."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 from cachetools import TTLCache
@@ -11,10 +11,14 @@ from moodbayes.chat.sending import retry
 
 # Telegram reports demotions only to bots that are admins themselves, so rights must also lapse by themselves.
 REMEMBER_SECONDS = 10
+_TITLE_SECONDS = 300
 
 
 class Admins:
-    def __init__(self) -> None:
+    def __init__(self, on_list: Callable[[int, list[int]], Awaitable[None]]) -> None:
+        """`on_list` is told each chat's admins whenever they are fetched."""
+        self._on_list = on_list
+        self._titles: TTLCache[int, str] = TTLCache(1024, _TITLE_SECONDS)
         self._known: TTLCache[int, Sequence[ChatMember]] = TTLCache(1024, REMEMBER_SECONDS)
 
     async def of(self, bot: Bot, chat_id: int) -> Sequence[ChatMember]:
@@ -24,6 +28,8 @@ class Admins:
                 admins = await retry(lambda: bot.get_chat_administrators(chat_id))
             except ChatMigrated as moved:  # A correction sent just before the move still counts.
                 admins = await self.of(bot, moved.new_chat_id)
+            else:
+                await self._on_list(chat_id, [admin.user.id for admin in admins if not admin.user.is_bot])
             self._known[chat_id] = admins
         return admins
 
@@ -35,6 +41,11 @@ class Admins:
                 member = await retry(lambda: bot.get_chat_member(chat_id, user_id))
                 return member if member.status in (ChatMember.OWNER, ChatMember.ADMINISTRATOR) else None
         return admin
+
+    async def title_of(self, bot: Bot, chat_id: int) -> str:
+        if (title := self._titles.get(chat_id)) is None:
+            title = self._titles[chat_id] = (await retry(lambda: bot.get_chat(chat_id))).title or ""
+        return title
 
     def forget(self, chat_id: int) -> None:
         self._known.pop(chat_id, None)

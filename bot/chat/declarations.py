@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 Handler = Callable[["Request"], Awaitable[None]]
 Audience = Literal["everyone", "admins", "operators", "unlisted"]
+Purpose = Literal["texts", "community", "teaching", "other"]
 Kind = Literal["request", "event", "passing"]
 """A request is owed an answer. An event changes a chat silently. What is passing may be dropped, never stored."""
 Trigger = Literal[
@@ -25,6 +26,7 @@ Trigger = Literal[
     "private_file",
     "unknown_command",
     "group_message",
+    "group_edit",
     "inline",
     "bot_status",
     "member_status",
@@ -63,6 +65,8 @@ class Action(Declaration):
     erases_sender: ArgumentTest = never
     for_anyone: bool = False
     """It works even for people to whom the operator has closed the bot."""
+    manages: bool = False
+    """It can be about a group from elsewhere: an admin's private chat, or the group's staff chat."""
 
     @property
     def metric_label(self) -> str:
@@ -74,6 +78,7 @@ class Command(Action):
     description: str = ""
     audience: Audience = "everyone"
     """Whom menus show it to. The services decide who may use it."""
+    job: Purpose = "texts"
     position: int = 1000
     """In menus and help."""
     yields_to_host: bool = False

@@ -9,7 +9,7 @@ from telegram.error import ChatMigrated, Forbidden, InvalidToken, TelegramError
 
 from moodbayes.chat.locks import KeyedLocks
 from moodbayes.chat.messages import sender_of
-from moodbayes.chat.request import Request
+from moodbayes.chat.request import STALE_BUTTON, Request
 from moodbayes.chat.routing import Route
 from moodbayes.chat.runtime import Runtime, current_account
 from moodbayes.chat.workers import OUT_OF_MEMORY_ERRORS
@@ -64,7 +64,10 @@ class Dispatcher:
                 request.t = self._runtime.translator((await self._runtime.chat(chat.id)).language, request.t.language)
             if action.cost and not is_operator and not await self._admits(request, action.cost):
                 return "refused"
+            if action.manages:
+                await _aim(request, route)
             await action.handle(request)
+            await request.finish()
         except RefusalError as refusal:
             await _notify(request, route, refusal)
             return "refused"
@@ -105,6 +108,15 @@ class Dispatcher:
         if answer is Admission.REFUSED:
             raise RefusalError("That is too many requests. I will ignore yours for up to a minute, this one included.")
         return answer is Admission.ADMITTED
+
+
+async def _aim(request: Request, route: Route) -> None:
+    """A button says which group it is about. A command in private is about the one chosen with /groups."""
+    chat = await request.runtime.chat(request.chat.id)
+    if about_id := route.about_id if request.update.callback_query else chat.console_chat_id:
+        if not request.is_private and (await request.runtime.chat(about_id)).staff_chat_id != chat.id:
+            raise RefusalError(STALE_BUTTON)
+        await request.manage(about_id)
 
 
 async def _notify(request: Request, route: Route, phrase: Phrase) -> None:

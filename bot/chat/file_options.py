@@ -20,6 +20,7 @@ _OPTIONS = {
     "c": ("conversation", translatable("Which chat shall I read?")),
     "d": ("date_order", translatable("Which way round are the dates written?")),
     "e": ("encoding", translatable("Which character set was the file saved in? For Chinese it is GBK.")),
+    "g": ("tags", translatable("These labels are no moods. Shall I learn them as tags?")),
     "k": ("skip_unknown", translatable("Some rows have a label that I don't know, or none.")),
     "a": ("label", translatable("This file has no labels. If all its texts have one mood, which is it?")),
     "l": ("label_column", translatable("Which column holds the ratings or labels?")),
@@ -57,7 +58,7 @@ def read_options(caption: str, picks: Picks) -> tuple[ReadOptions, str | None]:
     known = given.keys() <= ReadOptions.__dataclass_fields__.keys() and given.get("scheme") in (None, *SCHEMES)
     if not known or ("label" in given and not label):
         raise RefusalError("I don't understand that caption. Send the file without one, and I will ask what I need.")
-    return replace(ReadOptions(**given), label=label, skip_unknown="skip_unknown" in given), since
+    return replace(ReadOptions(**given), label=label, skip_unknown="skip_unknown" in given, tags="tags" in given), since
 
 
 def question(t: Translator, choices: list[Choice], picks: Picks, *action: str) -> Reply:
@@ -89,6 +90,8 @@ def _answer(t: Translator, choice: Choice) -> str:
         return "   ".join(f"{numbers} {FACES[label]}" for label, numbers in numbers_by_label(choice.value).items())
     if choice.option == "skip_unknown":
         return t.plain("Leave those rows out")
+    if choice.option == "tags":
+        return t.plain("Learn the labels as tags")
     if choice.option == "date_order":
         orders = {"dmy": t.plain("Day first"), "mdy": t.plain("Month first"), "ymd": t.plain("Year first")}
         return f"{orders[choice.value]} ({choice.title})"

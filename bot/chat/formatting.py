@@ -26,6 +26,11 @@ _LIVE_SIGN = re.compile(r"@(?=\w|$)|(?<![\w</:])/(?=\w|$)", re.ASCII)
 class Button(NamedTuple):
     text: str
     data: str
+    """Or a link."""
+
+    @property
+    def is_link(self) -> bool:
+        return self.data.startswith("https://")
 
     @property
     def action(self) -> str:
@@ -63,6 +68,10 @@ def as_text(text: str) -> Markup:
 
 def quoted(text: str, most: int = 200) -> Markup:
     return Markup("<blockquote>{}</blockquote>").format(as_text(clipped(text, most)))
+
+
+def linked(text: Markup, link: str | None) -> Markup:
+    return Markup('<a href="{}">{}</a>').format(link, text) if link else text
 
 
 def label_name(t: Translator, label: Label) -> str:

@@ -23,6 +23,7 @@ async def run_jobs(runtime: Runtime, bot: Bot, is_running: Callable[[], bool]) -
         _repeat(lambda _now: runtime.flush(), _TICK_SECONDS, is_running),
         *(_repeat(partial(job.run, runtime, bot), job.seconds, is_running) for job in runtime.features.jobs),
     )
+    await runtime.finish_sending()
 
 
 async def _repeat(job: Callable[[float], Awaitable[None]], seconds: float, is_running: Callable[[], bool]) -> None:

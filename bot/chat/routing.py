@@ -1,5 +1,6 @@
 """Which handler an update goes to, if any."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ from telegram.ext import Application, BaseHandler, CommandHandler, ConversationH
 
 from moodbayes.chat.declarations import Action, ButtonAction, Features, Trigger
 from moodbayes.chat.formatting import BUTTON_PREFIX
-from moodbayes.chat.messages import TypedCommand, command_in, sender_of, subject_of
+from moodbayes.chat.messages import TypedCommand, command_in, replied_to, sender_of, subject_of
 from moodbayes.chat.request import STALE_BUTTON, Request
 from moodbayes.errors import RefusalError
 from moodbayes.files import DATA_SUFFIXES
@@ -24,11 +25,14 @@ UPDATE_TYPES = (
     Update.MY_CHAT_MEMBER,
     Update.CHAT_MEMBER,
 )
+_BUTTON = re.compile(r"(?:@(?P<about>[1-9a-f][0-9a-f]{,12}):)?(?P<action>\w+):?(?P<arguments>.*)", re.DOTALL)
 
 
 class Route(NamedTuple):
     action: Action
     arguments: str = ""
+    about_id: int | None = None
+    """The group that a button in another chat is about."""
 
 
 class Router:
@@ -53,19 +57,29 @@ class Router:
         if query := update.callback_query:
             if not (isinstance(query.data, str) and query.data.startswith(BUTTON_PREFIX)):
                 return None
-            name, _, arguments = query.data.removeprefix(BUTTON_PREFIX).partition(":")
-            is_accessible = query.message and query.message.is_accessible
-            return Route(self._features.buttons.get(name, _STALE) if is_accessible else _STALE, arguments)
+            return self._button(query.data) if query.message and query.message.is_accessible else Route(_STALE)
         if edited := update.edited_message:
             # Never a command: even a reaction can come as an edit, which would run an old /feedback again.
-            wanted = self._private_messages and edited.chat.type == Chat.PRIVATE and not command_in(edited)
-            return self._on("private_edit") if wanted else None
+            if edited.chat.type != Chat.PRIVATE:
+                return self._on("group_edit")
+            return self._on("private_edit") if self._private_messages and not command_in(edited) else None
         if update.inline_query:
             taken = any(isinstance(handler, InlineQueryHandler) for handler in self._host_handlers())
             return None if taken else self._on("inline")
         if update.my_chat_member and update.my_chat_member.chat.type != Chat.CHANNEL:
-            return self._on("bot_status")
+            route = self._on("bot_status")
+            is_ours = not any(self._host_handlers()) and self._settings.access.admits(
+                None, update.my_chat_member.chat.id
+            )
+            return route._replace(arguments="greet") if route and is_ours else route
         return self._on("member_status") if update.chat_member else None
+
+    def _button(self, data: str) -> Route:
+        found = _BUTTON.fullmatch(data.removeprefix(BUTTON_PREFIX))
+        action = self._features.buttons.get(found["action"]) if found else None
+        if not (found and action) or (found["about"] and not action.manages):
+            return Route(_STALE)
+        return Route(action, found["arguments"], -int(found["about"], 16) if found["about"] else None)
 
     def _message(self, message: Message) -> Route | None:
         if message.migrate_to_chat_id or message.migrate_from_chat_id:
@@ -79,7 +93,8 @@ class Router:
             return self._command(command, is_private)
         if not is_private:
             is_from_bot = message.from_user and message.from_user.is_bot and not message.sender_chat
-            return self._on("group_message") if subject_of(message) and not is_from_bot else None
+            is_answer = replied_to(message) and message.effective_attachment
+            return self._on("group_message") if (subject_of(message) or is_answer) and not is_from_bot else None
         if not self._private_messages:
             return None
         if message.document and (message.document.file_name or "").lower().endswith(DATA_SUFFIXES):

@@ -1,8 +1,9 @@
 """What a mounted plugin keeps between updates, and where its blocking work runs."""
 
 import asyncio
+import logging
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager, suppress
 from contextvars import ContextVar
@@ -21,13 +22,17 @@ from moodbayes.chat.locks import KeyedLocks
 from moodbayes.chat.sending import Outbox
 from moodbayes.chat.withdrawals import Withdrawals
 from moodbayes.locales import LANGUAGES, Translator, closest_language
+from moodbayes.services import console
 from moodbayes.settings import Settings
 from moodbayes.storage.chats import Chat
 from moodbayes.store.store import LargeJobError, Store
 
+logger = logging.getLogger("moodbayes")
+
 P = ParamSpec("P")
 T = TypeVar("T")
 U = TypeVar("U")
+_SEND_ASIDE_SECONDS = 1
 
 current_account: ContextVar[int | None] = ContextVar("current_account", default=None)
 """For whom the running task works. None stands for an operator or the bot itself, who are not held to a share."""
@@ -37,13 +42,14 @@ class Runtime:
     def __init__(self, settings: Settings, features: Features) -> None:
         self.settings = settings
         self.features = features
-        self.admins = Admins()
+        self.admins = Admins(lambda chat_id, admin_ids: self.read(console.note_admins, chat_id, admin_ids))
         self.withdrawals = Withdrawals()
         self.handled: Counter[tuple[str, str]] = Counter()
         """How many updates came to each handler and outcome."""
         self.token_refused = asyncio.Event()
         self.writes_under_way = 0
         self.store: Store | None = None
+        self._sending: set[asyncio.Task[None]] = set()
         self._states: dict[type, object] = {}
         self._batchers: dict[object, Batcher[Any, Any]] = {}
         self._translators = {language: Translator(language, features.command_names) for language in LANGUAGES}
@@ -119,6 +125,23 @@ class Runtime:
         except LargeJobError:
             await self.flush()
             return await self.serve_in_process(service, *args, **kwargs)
+
+    async def send_aside(self, sending: Coroutine[object, object, object]) -> None:
+        """For a job that writes to many chats: one at a time, but not behind a throttled one."""
+
+        async def logged() -> None:
+            try:
+                await sending
+            except Exception:
+                logger.exception("A notice could not be made.")
+
+        task = asyncio.ensure_future(logged())
+        self._sending.add(task)
+        task.add_done_callback(self._sending.discard)
+        await asyncio.wait([task], timeout=_SEND_ASIDE_SECONDS)
+
+    async def finish_sending(self) -> None:
+        await asyncio.gather(*self._sending)
 
     async def flush(self) -> None:
         """Save the write buffer."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from markupsafe import Markup
 from telegram import (
@@ -23,7 +23,7 @@ from telegram import (
 from telegram.constants import FileSizeLimit, ParseMode
 from telegram.error import BadRequest, NetworkError, RetryAfter, TelegramError
 
-from moodbayes.chat.formatting import Reply
+from moodbayes.chat.formatting import BUTTON_PREFIX, Button, Reply, as_text, clipped
 from moodbayes.errors import RefusalError
 
 logger = logging.getLogger("moodbayes")
@@ -47,6 +47,13 @@ async def retry(call: Callable[[], Awaitable[T]]) -> T:
     raise AssertionError
 
 
+class Managed(NamedTuple):
+    """A group, as seen from another chat."""
+
+    id: int
+    title: str
+
+
 @dataclass(frozen=True, slots=True)
 class Outbox:
     """Sends to one chat and topic, as an answer to one message if given."""
@@ -57,11 +64,13 @@ class Outbox:
     chat_id: int
     topic_id: int | None = None
     reply_to: int | None = None
+    about: Managed | None = None
+    """Its name then heads each text, and each button carries its id."""
 
     async def say(self, reply: Reply) -> int:
         """Return the message's id."""
         options = self._options(reply, link_preview_options=NO_PREVIEW)
-        return (await retry(lambda: self.bot.send_message(text=str(reply.html), **options))).message_id
+        return (await retry(lambda: self.bot.send_message(text=self._html(reply), **options))).message_id
 
     async def photo(self, png: bytes) -> Message:
         return await retry(
@@ -85,7 +94,7 @@ class Outbox:
         try:
             await retry(
                 lambda: self.bot.edit_message_text(
-                    str(reply.html),
+                    self._html(reply),
                     self.chat_id,
                     message_id,
                     parse_mode=ParseMode.HTML,
@@ -110,19 +119,25 @@ class Outbox:
 
     def already_shows(self, message: Message, reply: Reply) -> bool:
         """Telegram refuses an edit that changes nothing."""
-        same_words = (message.text or "").split() == Markup(reply.html).striptags().split()
+        same_words = (message.text or "").split() == Markup(self._html(reply)).striptags().split()
         return same_words and message.reply_markup == self._keyboard(reply)
+
+    def _html(self, reply: Reply) -> str:
+        heading = Markup("📍 <b>{}</b>\n").format(as_text(clipped(self.about.title, 60))) if self.about else ""
+        return str(heading) + str(reply.html)
 
     def _keyboard(self, reply: Reply) -> InlineKeyboardMarkup | None:
         rows = [
-            [
-                InlineKeyboardButton(each.text, callback_data=each.data)
-                for each in row
-                if each.action in self.button_actions
-            ]
+            [self._button(each) for each in row if each.is_link or each.action in self.button_actions]
             for row in reply.buttons
         ]
         return InlineKeyboardMarkup(list(filter(None, rows))) if any(rows) else None
+
+    def _button(self, button: Button) -> InlineKeyboardButton:
+        if button.is_link:
+            return InlineKeyboardButton(button.text, url=button.data)
+        prefix = f"{BUTTON_PREFIX}@{-self.about.id:x}:" if self.about else BUTTON_PREFIX
+        return InlineKeyboardButton(button.text, callback_data=prefix + button.data.removeprefix(BUTTON_PREFIX))
 
 
 async def delivered(sending: Awaitable[object]) -> bool:

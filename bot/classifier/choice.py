@@ -9,7 +9,7 @@ from moodbayes.classifier.recipe import Recipe
 from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.errors import MoodbayesError
 
-RecipeName = Literal["tuned", "textbook", "bestwords"]
+RecipeName = Literal["tuned", "textbook", "bestwords", "tags"]
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,12 @@ class RecipeChoice:
             from moodbayes.classifier.classic.bestwords import BestWords
 
             return BestWords(labels, self.kind, self.score, self.best, self.collocations)
+        if self.name == "tags":
+            from moodbayes.classifier.tags.recipe import Tags
+
+            return Tags(labels)
         if labels != SENTIMENTS:
-            raise MoodbayesError("The tuned recipe is for sentiment alone; other labels need a classic recipe.")
+            raise MoodbayesError("The tuned recipe is for sentiment alone; other labels need another.")
         from moodbayes.classifier.tuned.recipe import Tuned
 
         return Tuned()

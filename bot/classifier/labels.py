@@ -34,3 +34,12 @@ def class_numbers(labels: Labels, given: Iterable[Label]) -> Ints:
         return np.fromiter(map(numbers.__getitem__, given), np.int64)
     except KeyError:
         raise MoodbayesError(f"A label must be one of {', '.join(labels)}.") from None
+
+
+def unused_label(place: int) -> Label:
+    """Keeps the place of a label that has gone, for a new one to take."""
+    return f"#{place}"
+
+
+def is_unused(label: Label) -> bool:
+    return label.startswith("#")

@@ -11,7 +11,7 @@ from moodbayes.classifier.arrays import Ints
 from moodbayes.classifier.batches import batches
 from moodbayes.classifier.counting import count_words, segment_of
 from moodbayes.classifier.hashing import fingerprint
-from moodbayes.classifier.labels import Label, class_numbers
+from moodbayes.classifier.labels import Label, Labels, class_numbers
 from moodbayes.classifier.layers import Change, Destination, Layers
 from moodbayes.classifier.metrics import Report
 from moodbayes.classifier.recipe import Evidence, Recipe, Scores
@@ -72,10 +72,11 @@ class Model:
             explained += map(Explained, self._with_taught_labels(texts[part], scored[:]), scored, evidence)
         return explained
 
-    def evaluate(self, texts: Sequence[str], labels: Sequence[Label]) -> Report:
+    def evaluate(self, texts: Sequence[str], labels: Sequence[Label], among: Labels = ()) -> Report:
+        """`among` may add labels that the model lacks."""
         verdicts = self.classify(texts)
         unsure = sum(verdict.unsure for verdict in verdicts)
-        return Report.of(self.labels, labels, (verdict.label for verdict in verdicts), unsure)
+        return Report.of(among or self.labels, labels, (verdict.label for verdict in verdicts), unsure)
 
     def plus(self, change: Change, *, into_chat: bool) -> "Model":
         if not self.recipe.scores_with_words:

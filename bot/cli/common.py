@@ -58,6 +58,7 @@ CHAT_ID = click.IntRange(-(1 << 52), 1 << 52)
 chat_option = click.option(
     "--chat", "scope", type=CHAT_ID, default=0, metavar="ID", help="Use this chat's layer, not the shared model."
 )
+tags_option = click.option("--tags", is_flag=True, help="The labels are names of tags, not sentiments.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 files_argument = click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
 text_options = options(

@@ -33,7 +33,7 @@ from moodbayes.store.rebuilding import Build
 from moodbayes.store.store import Store
 
 recipe_options = options(
-    click.option("--recipe", "name", type=click.Choice(get_args(RecipeName))),
+    click.option("--recipe", "name", type=click.Choice([name for name in get_args(RecipeName) if name != "tags"])),
     click.option("--kind", type=click.Choice(get_args(FeatureKind)), help="bestwords: which features."),
     click.option("--score", type=click.Choice(get_args(ScoreName)), help="bestwords: how they are ranked."),
     click.option("--best", type=click.IntRange(1), metavar="N", help="bestwords: how many classify."),

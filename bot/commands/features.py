@@ -24,14 +24,23 @@ from moodbayes.errors import RefusalError, translatable
 from moodbayes.locales import Translator
 from moodbayes.services import (
     evaluation,
+    tagging,
 )
+from moodbayes.storage.schema import TAGS, ModelKey
 
 _DEFAULT_TERMS = 10
 _MAX_TERMS = 50
+_MAX_TAGS, _TERMS_OF_A_TAG = 20, 5
+_ROOM_FOR_A_HEADING = 130
 
 
 async def features(request: Request) -> None:
     t = request.t
+    names = await request.runtime.read(tagging.sizes, request.about_id)
+    wanted = [name for name in names if request.arguments.casefold().lstrip("#") in ("tags", "分类", name.casefold())]
+    if wanted:
+        await request.say(await _of_tags(request, wanted))
+        return
     label, number, wants_chart = _ranking_options(request.arguments.replace(":", " "))
     own = await request.runtime.read(evaluation.ranking, request.model, number, label, own=True)
     whole = await request.runtime.read(evaluation.ranking, request.model, number, label)
@@ -48,10 +57,22 @@ async def features(request: Request) -> None:
     first, second = (_list(t, title, terms) for title, terms in rankings.items())
     draw = [[button(t.plain("Draw it"), "features", label or "", number, "chart")]] if can_draw else []
     html = lines(legend, "", first, "", second)
-    if len(html.encode("utf-16-le")) // 2 > MessageLimit.MAX_TEXT_LENGTH:
+    if len(html.encode("utf-16-le")) // 2 > MessageLimit.MAX_TEXT_LENGTH - _ROOM_FOR_A_HEADING:
         await request.say(lines(legend, "", first))
         html = second
     await request.say(Reply(html, draw))
+
+
+async def _of_tags(request: Request, names: list[str]) -> Markup:
+    key, parts = ModelKey(request.about_id, TAGS), []
+    for name in names[:_MAX_TAGS]:
+        terms = await request.runtime.read(
+            evaluation.ranking, key, _TERMS_OF_A_TAG if len(names) > 1 else _MAX_TERMS // 2, name
+        )
+        parts.append(
+            Markup("🏷 <b>{}</b>: {}").format(as_text(name), as_text(", ".join(_term_name(each.term) for each in terms)))
+        )
+    return lines(*parts)
 
 
 def _ranking_options(arguments: str) -> tuple[Label | None, int, bool]:
@@ -63,7 +84,9 @@ def _ranking_options(arguments: str) -> tuple[Label | None, int, bool]:
             number = int(word)
         elif not (label := parse_sentiment(word)):
             raise RefusalError(
-                "After /features you can put a label, a number up to {most}, and the word chart.", most=_MAX_TERMS
+                "After /features you can put a label, a number up to {most}, and the word chart; or the word tags, "
+                "or a tag.",
+                most=_MAX_TERMS,
             )
     return label, number, wants_chart
 
@@ -96,7 +119,9 @@ FEATURES = Command(
     name="features",
     handle=features,
     description=translatable("rank the telling words: [LABEL] [N]"),
-    position=50,
+    job="teaching",
+    position=135,
+    manages=True,
     cost=SLOW,
 )
-CHART_BUTTON = ButtonAction(name="features", handle=features, part_of="features", cost=SLOW)
+CHART_BUTTON = ButtonAction(name="features", handle=features, part_of="features", cost=SLOW, manages=True)

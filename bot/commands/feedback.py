@@ -124,24 +124,33 @@ def corrected(t: Translator, done: Correction, teacher: Actor, *, with_effects: 
     label, text = label_name(t, done.label).lower(), quoted(done.subject.text, 120)
     if done.lesson_id is None:
         return Reply(lines(t("I already have that as <b>{label}</b>, so nothing changed.", label=label), text))
-    if done.scope == SHARED:
-        stored = t("The text is now stored in the shared model, which every chat uses.")
-    elif done.subject.author_id == teacher.id or done.scope > 0:  # Only private chats have ids above 0.
-        stored = t("The text is now stored, for this chat only.")
-    else:
-        stored = t(
-            "{teacher} taught me this message, so its text is now stored, for this chat only. "
-            "Its author can erase it with /forgetme.",
-            teacher=as_text(clipped(teacher.name, 40)),
-        )
     effects = lines(
         t("Before: {verdict}", verdict=verdict_phrase(t, done.before)),
         t("After: {label} (by its words alone: {verdict})", label=label, verdict=verdict_phrase(t, done.after)),
         t("Moved in the ranking:") if done.moves else t("None of its words moved in the ranking."),
         *(_move(t, move) for move in done.moves),
     )
-    html = lines(t("✅ Learned as <b>{label}</b>", label=label), text, effects if with_effects else None, stored)
+    html = lines(
+        t("✅ Learned as <b>{label}</b>", label=label),
+        text,
+        effects if with_effects else None,
+        stored_notice(t, done, teacher),
+    )
     return Reply(html, [[button(t.plain("Undo"), "undo", done.lesson_id)]])
+
+
+def stored_notice(t: Translator, done: Correction, teacher: Actor) -> Markup:
+    if done.scope == SHARED:
+        return t("The text is now stored in the shared model, which every chat uses.")
+    if (
+        done.subject.author_id in (teacher.id, teacher.person_id) or done.scope > 0
+    ):  # Only private chats have ids above 0.
+        return t("The text is now stored, for this chat only.")
+    return t(
+        "{teacher} taught me this message, so its text is now stored, for this chat only. "
+        "Its author can erase it with /forgetme.",
+        teacher=as_text(clipped(teacher.name, 40)),
+    )
 
 
 def _move(t: Translator, move: Move) -> Markup:
@@ -183,6 +192,7 @@ TEACH = Command(
     handle=teach,
     description=translatable("teach every chat: LABEL [TEXT]"),
     audience="operators",
+    job="teaching",
     reads_reply=_is_label_alone,
 )
 LABEL_BUTTON = ButtonAction(name="label", handle=label_pressed, part_of="feedback", reads_reply=always)

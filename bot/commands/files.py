@@ -47,7 +47,7 @@ async def use_pressed(request: Request) -> None:
 async def _use(request: Request, job: FileJob, actor: Actor, use: str) -> None:
     runtime, t, key = request.runtime, request.t, ModelKey(request.scope("shared" if use == "share" else "chat"))
     async with job.fetched("file", use) as upload:
-        if use == "evaluate":
+        if use == "evaluate" and not upload.options.tags:
             reply = _evaluated(
                 t, await job.with_progress(upload, runtime.serve_in_process(uploads.evaluate, key, upload))
             )
@@ -64,7 +64,10 @@ async def _use(request: Request, job: FileJob, actor: Actor, use: str) -> None:
                 reply = question(t, choices, job.picks, "file", "preview" if use == "columns" else use)
             else:
                 offer_shared = actor.is_operator and request.is_private
-                reply = Reply(_described(t, upload.path.name, found), _uses(t, found, job.picks, offer_shared))
+                reply = Reply(
+                    _described(t, upload.path.name, found),
+                    _uses(t, found, job.picks, offer_shared, upload.options.tags),
+                )
         await job.answer(reply)
 
 
@@ -81,7 +84,7 @@ async def _train(request: Request, key: ModelKey, actor: Actor, upload: Upload) 
 async def _send_with_verdicts(request: Request, job: FileJob, upload: Upload) -> Reply:
     t = request.t
     words = VerdictWords(
-        (t.plain("verdict"), t.plain("confidence"), t.plain("unsure")),
+        (t.plain("verdict"), t.plain("confidence"), t.plain("unsure"), t.plain("tag")),
         dict(zip(SENTIMENTS, map(str.lower, class_names(t)), strict=True)),
         (t.plain("no"), t.plain("yes")),
     )
@@ -101,7 +104,7 @@ def _described(t: Translator, name: str, found: Preview) -> Markup:
         name=as_text(clipped(name, 80)),
     )
     samples = (
-        Markup("{} {}").format(FACES[label] if label else "·", as_text(clipped(text, 80)))
+        Markup("{} {}").format(FACES.get(label, "🏷") if label else "·", as_text(clipped(text, 80)))
         for text, label in found.samples
     )
     fault = found.label_fault and as_text(clipped(t.worded(found.label_fault), 1000))
@@ -115,13 +118,13 @@ def _described(t: Translator, name: str, found: Preview) -> Markup:
     )
 
 
-def _uses(t: Translator, found: Preview, picks: Picks, offer_shared: bool) -> list[list[Button]]:
+def _uses(t: Translator, found: Preview, picks: Picks, offer_shared: bool, are_tags: bool) -> list[list[Button]]:
     def use(text: str, name: str) -> Button:
         return button(text, "file", name, packed(picks))
 
     rows = [[_report_button(t, picks)], [use(t.plain("Add verdicts"), "classify")]]
     if found.labels:
-        rows[1].append(use(t.plain("Evaluate"), "evaluate"))
+        rows[1] += [use(t.plain("Evaluate"), "evaluate")] * (not are_tags)
         rows.append(
             [use(t.plain("Train this chat"), "train")] + [use(t.plain("Train all chats"), "share")] * offer_shared
         )
@@ -135,6 +138,8 @@ def _report_button(t: Translator, picks: Picks) -> Button:
 
 
 def _tally(t: Translator, counts: dict[str, int]) -> str:
+    if not counts.keys() <= set(SENTIMENTS):
+        return as_text(clipped(" · ".join(f"{tag} {number:,}" for tag, number in counts.items()), 500))
     return " · ".join(f"{label_name(t, label)} {counts.get(label, 0):,}" for label in SENTIMENTS)
 
 
@@ -169,6 +174,7 @@ FILE = Command(
     handle=preview,
     description=translatable("report on a file, or train with it"),
     audience="admins",
+    job="teaching",
     position=140,
     cost=SLOW,
     reads_reply=always,

@@ -24,7 +24,7 @@ from moodbayes.services import (
 from moodbayes.services.history import PAGE_SIZE, Page
 from moodbayes.services.people import Actor
 from moodbayes.storage.lessons import Entry
-from moodbayes.storage.schema import SHARED
+from moodbayes.storage.schema import SHARED, TAGS
 
 
 async def undo(request: Request) -> None:
@@ -67,11 +67,11 @@ async def _show_page(request: Request, actor: Actor, layer: str, number: int) ->
     page = await request.runtime.read(history.page, request.scope(layer), actor, number)
     if number and not page.entries:
         page = await request.runtime.read(history.page, request.scope(layer), actor)
-    await request.show(_page(request.t, page, layer, (await request.runtime.chat(request.chat.id)).timezone))
+    await request.show(_page(request.t, page, layer, (await request.runtime.chat(request.about_id)).timezone))
 
 
 def _scopes(request: Request) -> list[int]:
-    return [request.chat.id, SHARED] if request.is_private else [request.chat.id]
+    return [request.about_id, request.chat.id, SHARED] if request.is_private else [request.about_id]
 
 
 def _undone(t: Translator, entry: Entry) -> Reply:
@@ -121,7 +121,8 @@ def _lesson(t: Translator, entry: Entry) -> Markup:
             source=source,
         )
     label = entry.label
-    line = Markup("{} {}: {}").format(FACES[label], label_name(t, label), as_text(clipped(entry.text, 80)))
+    face, name = ("🏷", as_text(label)) if entry.lesson.model == TAGS else (FACES[label], label_name(t, label))
+    line = Markup("{} {}: {}").format(face, name, as_text(clipped(entry.text, 80)))
     return line if entry.active else line + " " + t("(since relabelled)")
 
 
@@ -136,15 +137,19 @@ UNDO = Command(
     handle=undo,
     description=translatable("take back what you taught last"),
     audience="admins",
+    job="teaching",
     position=100,
+    manages=True,
 )
 HISTORY = Command(
     name="history",
     handle=show,
     description=translatable("see and undo what was taught"),
     audience="admins",
+    job="teaching",
     position=120,
+    manages=True,
 )
-UNDO_BUTTON = ButtonAction(name="undo", handle=undo_pressed, part_of="undo")
-PAGE_BUTTON = ButtonAction(name="history", handle=page_pressed, part_of="history")
-TEACHER_BUTTON = ButtonAction(name="teacher", handle=teacher_pressed, part_of="history")
+UNDO_BUTTON = ButtonAction(name="undo", handle=undo_pressed, part_of="undo", manages=True)
+PAGE_BUTTON = ButtonAction(name="history", handle=page_pressed, part_of="history", manages=True)
+TEACHER_BUTTON = ButtonAction(name="teacher", handle=teacher_pressed, part_of="history", manages=True)

@@ -22,6 +22,7 @@ from moodbayes.services import (
     privacy,
 )
 from moodbayes.services.privacy import DAYS_AFTER_REMOVAL, TALLY_DAYS, Erased
+from moodbayes.settings import PrivacySettings
 from moodbayes.storage.errors import StorageError
 
 logger = logging.getLogger("moodbayes")
@@ -52,7 +53,8 @@ async def show(request: Request) -> None:
             return
     user_id = request.chat.id if request.is_private else None
     opted_out = await runtime.read(privacy.has_opted_out, user_id) if user_id else None
-    await request.show(_policy(request.t, runtime.settings.privacy.retention_hours, user_id, opted_out))
+    days = min((await runtime.chat(request.chat.id)).insight_days, runtime.settings.privacy.max_insight_days)
+    await request.show(_policy(request.t, runtime.settings.privacy, days, user_id, opted_out))
 
 
 async def forget_me(request: Request) -> None:
@@ -113,15 +115,18 @@ async def trim_recent_texts(runtime: Runtime, _bot: Bot, now: float) -> None:
     await runtime.write(privacy.trim_recent_texts, now - 2 * _TRIM_SECONDS)
 
 
-def _policy(t: Translator, retention_hours: int, user_id: int | None, opted_out: bool | None) -> Reply:
+def _policy(
+    t: Translator, privacy: PrivacySettings, insight_days: int, user_id: int | None, opted_out: bool | None
+) -> Reply:
     """`opted_out` is None in a group, where the buttons are for everyone and nobody's choice is shown."""
     html = lines(
         t("🔒 <b>What I keep</b>"),
+        _insights(t, privacy.max_insight_days, insight_days, is_group=user_id is None),
         t("· Messages I only watch: no text and no names. Each chat's totals by mood: {days} days.", days=TALLY_DAYS),
         t(
             "· Texts sent for a verdict, and suggestions: {hours} hours, with their sender's id, "
             "so that they can be corrected.",
-            hours=retention_hours,
+            hours=privacy.retention_hours,
         ),
         t(
             "· Texts I am taught, with their author's id and their teacher's id and name: until undone, "
@@ -140,6 +145,23 @@ def _policy(t: Translator, retention_hours: int, user_id: int | None, opted_out:
     row = [] if opted_out else [button(t.plain("Opt out"), "privacy", "optout")]
     row += [] if opted_out is False else [button(t.plain("Opt back in"), "privacy", "optin")]
     return Reply(html, [row])
+
+
+def _insights(t: Translator, most_days: int, days: int, *, is_group: bool) -> str | None:
+    if days:
+        return t(
+            "· <b>This chat's messages, with their sender's id: {days} days</b>, even if they are deleted here. Its "
+            "admins "
+            "see them in reports and alerts, also in a staff chat, and can teach me with one.",
+            days=days,
+        )
+    if is_group or not most_days:
+        return None
+    return t(
+        "· In a group whose admins have turned on Insights: its messages, for up to {days} days. /privacy there "
+        "tells you.",
+        days=most_days,
+    )
 
 
 def _confirm_forgetting(t: Translator, user_id: int) -> Reply:
@@ -162,12 +184,18 @@ def _forgotten(t: Translator, erased: Erased) -> Reply:
 
 
 PRIVACY = Command(
-    name="privacy", handle=show, description=translatable("see what I keep, or opt out"), position=1800, for_anyone=True
+    name="privacy",
+    handle=show,
+    description=translatable("see what I keep, or opt out"),
+    job="other",
+    position=1800,
+    for_anyone=True,
 )
 FORGET_ME = Command(
     name="forgetme",
     handle=forget_me,
     description=translatable("erase everything of yours"),
+    job="other",
     position=1900,
     cost=SLOW,
     erases_sender=_is_confirmation,

@@ -1,8 +1,10 @@
 """/review: members' suggestions and doubtful texts, one tap each."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import get_args
 
+from cachetools import TTLCache
 from markupsafe import Markup
 
 from moodbayes.chat.declarations import ButtonAction, Command
@@ -18,6 +20,7 @@ from moodbayes.chat.formatting import (
     verdict_phrase,
 )
 from moodbayes.chat.request import Request
+from moodbayes.chat.staff import tell_chat
 from moodbayes.classifier.labels import Label
 from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.commands.feedback import corrected
@@ -27,26 +30,46 @@ from moodbayes.services import (
     review,
 )
 from moodbayes.services.corrections import Correction
+from moodbayes.services.people import Actor
 from moodbayes.services.review import Item
 
 
+@dataclass
+class _Announced:
+    chats: TTLCache[int, bool] = field(default_factory=lambda: TTLCache(4096, 86400))
+
+
 async def start_review(request: Request) -> None:
-    item = await request.runtime.read(review.next_item, request.chat.id, await request.actor())
+    item = await request.runtime.read(review.next_item, request.about_id, await request.actor())
     await request.say(_reply(request.t, item))
 
 
 async def review_pressed(request: Request) -> None:
     kind, key = request.choice(0, get_args(review.Kind)), request.number(1)
     label = None if request.argument(2) == "skip" else request.choice(2, SENTIMENTS)
-    runtime, chat_id, actor = request.runtime, request.chat.id, await request.actor()
+    runtime, chat_id, actor = request.runtime, request.about_id, await request.actor()
     done = await runtime.write(review.decide, chat_id, actor, kind, key, label, request.receipt)
     item = await runtime.read(review.next_item, chat_id, actor)
-    if done and done.subject.author_id != actor.id:
+    if done and request.about:
+        await announce_stored(request, done, actor)
+    if done and done.subject.author_id != actor.id and not request.about:
         # Someone else's text is now stored. That stays on record in the chat, and the queue moves on below it.
         await request.show(corrected(request.t, done, actor, with_effects=False))
         await request.say(_reply(request.t, item))
     else:
         await request.show(_reply(request.t, item, done))
+
+
+async def announce_stored(request: Request, done: Correction, teacher: Actor) -> None:
+    """That someone else's text is now stored. Once a day is enough, and quoting it would shame its author."""
+    told = request.runtime.state(_Announced).chats
+    if done.lesson_id and done.subject.author_id != teacher.id and done.scope not in told:
+        told[done.scope] = True
+        notice = translatable(
+            "An admin is correcting my verdicts on messages from this chat. I store those texts, for this chat only. "
+            "You can erase yours with /forgetme."
+        )
+        await tell_chat(request.runtime, request.bot, done.scope, lambda outbox, t: outbox.say(Reply(t(notice))))
 
 
 def _reply(t: Translator, item: Item | None, last: Correction | None = None) -> Reply:
@@ -84,6 +107,8 @@ REVIEW = Command(
     handle=start_review,
     description=translatable("go through suggestions and doubtful texts"),
     audience="admins",
+    job="teaching",
     position=110,
+    manages=True,
 )
-REVIEW_BUTTON = ButtonAction(name="review", handle=review_pressed, part_of="review")
+REVIEW_BUTTON = ButtonAction(name="review", handle=review_pressed, part_of="review", manages=True)

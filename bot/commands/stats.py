@@ -5,6 +5,7 @@ from markupsafe import Markup
 from moodbayes.chat.declarations import SLOW, Command
 from moodbayes.chat.formatting import (
     Reply,
+    as_text,
     class_names,
     lines,
     table,
@@ -16,12 +17,15 @@ from moodbayes.errors import translatable
 from moodbayes.locales import Translator
 from moodbayes.services import (
     evaluation,
+    tagging,
+    tags,
 )
 from moodbayes.services.evaluation import Compared, Stats
 
 _SHORT_NAMES = dict(zip(SENTIMENTS, (translatable("neg"), translatable("neu"), translatable("pos")), strict=True))
 # Past this many examples the interval is under a point wide and only clutters.
 _FEW_EXAMPLES = 10_000
+_TAGS_SHOWN = 15
 
 
 async def stats(request: Request) -> None:
@@ -30,6 +34,10 @@ async def stats(request: Request) -> None:
     request.release_chat_lock()
     found = await request.runtime.serve_in_process(evaluation.stats, request.model, actor)
     await request.say(_reply(request.t, found))
+    if sizes := await request.runtime.read(tagging.sizes, request.about_id):
+        await request.say(
+            _tags(request.t, sizes, await request.runtime.serve_in_process(tags.cross_validated, request.about_id))
+        )
     if picture := await request.runtime.run_in_process(_picture, request.t, found):
         await request.outbox.photo(picture)
 
@@ -63,6 +71,30 @@ def _reply(t: Translator, found: Stats) -> Reply:
         t("Suggestions waiting for /review: {number:,}", number=found.suggestions) if found.suggestions else None,
     )
     return Reply(lines(_held_out(t, found), "", _feedback(t, found), "", totals))
+
+
+def _tags(t: Translator, sizes: dict[str, int], figures: Report | None) -> Markup:
+    title = t("🏷 <b>Tags</b>: {tags}, from {number:,} examples", tags=len(sizes), number=sum(sizes.values()))
+    if figures is None:
+        return lines(title, t("Teach each tag a few more examples, and I can tell how well I know them."))
+    per_class = [(name, each) for name, each in figures.per_class.items() if name in sizes and each.support]
+    weakest = sorted(per_class, key=lambda pair: pair[1].recall)[:_TAGS_SHOWN]
+    return lines(
+        title,
+        t(
+            "Tested on each example without having seen it, I get <b>{accuracy:.0%}</b> right.",
+            accuracy=figures.accuracy,
+        ),
+        *(
+            t(
+                "{tag}: {right} of {number}",
+                tag=as_text(name),
+                right=round(each.recall * each.support),
+                number=each.support,
+            )
+            for name, each in weakest
+        ),
+    )
 
 
 def _held_out(t: Translator, found: Stats) -> Markup:
@@ -138,6 +170,8 @@ STATS = Command(
     handle=stats,
     description=translatable("see how accurate I am"),
     audience="admins",
+    job="teaching",
     position=130,
+    manages=True,
     cost=SLOW,
 )

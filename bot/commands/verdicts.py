@@ -58,7 +58,9 @@ async def private_message(request: Request) -> None:
         albums[album] = True
     judged = await answer(request, subject)
     if judged.may_keep and is_first_delivery(request):
-        mood.tally(await request.runtime.open(), request.model, 0, message.date.timestamp(), judged.verdict)
+        mood.tally(
+            await request.runtime.open(), request.chat.id, 0, message.date.timestamp(), judged.verdict, judged.tag
+        )
 
 
 async def private_edit(request: Request) -> None:
@@ -154,6 +156,7 @@ def _summary(t: Translator, judged: Judgement) -> Markup:
     words = Markup(", ").join(as_text(clipped(word, 30)) for word in judged.words)
     return lines(
         headline(t, judged.verdict),
+        as_text(f"🏷 {judged.tag}") if judged.tag else None,
         t("Key words: {words}", words=words) if words and not lacks_evidence(judged.verdict) else None,
     )
 

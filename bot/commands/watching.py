@@ -1,29 +1,33 @@
-"""Group messages that nobody asked about. They are tallied, never stored or learned."""
+"""Group messages that nobody asked about. They are tallied, kept only where insights are on, and never learned."""
 
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from time import monotonic
 
 from cachetools import LRUCache, TTLCache
-from telegram import MessageEntity, ReactionType, ReactionTypeEmoji
+from telegram import Message, MessageEntity, ReactionType, ReactionTypeEmoji
 from telegram.constants import ReactionEmoji
 from telegram.error import BadRequest
 
 from moodbayes.chat.declarations import UpdateAction
-from moodbayes.chat.messages import subject_of, topic_of
+from moodbayes.chat.messages import replied_to, subject_of, topic_of
 from moodbayes.chat.request import Request
 from moodbayes.chat.sending import retry
 from moodbayes.classifier.model import Verdict
 from moodbayes.commands.alerts import PendingAlerts
 from moodbayes.commands.verdicts import is_first_delivery, judge, verdict_reply
+from moodbayes.insights.urgency import urgency
 from moodbayes.services import (
     chats,
     mood,
     reactions,
     verdicts,
 )
+from moodbayes.services.keeping import KEPT_LENGTH
 from moodbayes.services.people import Subject
+from moodbayes.storage.kept_messages import Answer, Edit, KeptMessage
 
 # Sad, not thumbs-down: the bot reports a mood and does not disapprove of a complaint.
 _REACTIONS = {"positive": ReactionEmoji.THUMBS_UP, "negative": ReactionEmoji.CRYING_FACE}
@@ -43,15 +47,26 @@ class _Watching:
 async def group_message(request: Request) -> None:
     runtime, message = request.runtime, request.message
     chat, subject = await runtime.chat(request.chat.id), subject_of(message)
-    if chat.mode == "request" or subject is None or not is_first_delivery(request):
+    if chat.mode == "request" or not is_first_delivery(request):
         return
-    verdict = await runtime.read(verdicts.judge_watched, chat.id, subject, request.sender_id)
-    if verdict is None:
+    store, topic, sent_at, began = await runtime.open(), topic_of(message), int(message.date.timestamp()), monotonic()
+    keeps, sender = bool(chat.insight_days and runtime.settings.privacy.max_insight_days), request.sender_id or 0
+    if keeps and (answered_id := _answered_id(message)):
+        store.buffer.add(Answer(chat.id, answered_id, sender, sent_at))
+    watched = await runtime.read(verdicts.judge_watched, chat.id, subject, sender) if subject else None
+    if not (subject and watched):
         return
-    topic, sent_at = topic_of(message), message.date.timestamp()
-    mood.tally(await runtime.open(), request.model, topic or 0, sent_at, verdict)
+    verdict, tag = watched
+    mood.tally(store, chat.id, topic or 0, sent_at, verdict, tag)
+    if keeps and not any(runtime.withdrawals.since(began, each) for each in (sender, subject.author_id)):
+        author, text = None if subject.author_id == sender else subject.author_id, subject.text[:KEPT_LENGTH]
+        store.buffer.add(
+            KeptMessage(chat.id, message.message_id, sent_at, topic or 0, sender, author, text, urgency(text, verdict))
+        )
+        if chat.alerts:
+            runtime.state(PendingAlerts).note_kept(chat.id, sent_at)
     if chat.alerts and verdict.label == "negative":
-        runtime.state(PendingAlerts).chats[chat.id] = sent_at, request.chat.title or ""
+        runtime.state(PendingAlerts).negative[chat.id] = sent_at
     if topic and message.reply_to_message and (created := message.reply_to_message.forum_topic_created):
         await _name_topic_once(request, topic, created.name)
 
@@ -65,6 +80,20 @@ async def group_message(request: Request) -> None:
             await (_react(request, subject, verdict) if chat.mode == "react" else _reply(request, subject))
         finally:
             watching.unasked_sends -= Counter([chat.id])
+
+
+async def group_edit(request: Request) -> None:
+    """What someone takes out of a message must not stay in the kept copy."""
+    if (await request.runtime.chat(request.chat.id)).insight_days:
+        subject = subject_of(request.message)
+        edit = Edit(request.chat.id, request.message.message_id, subject.text[:KEPT_LENGTH] if subject else "")
+        (await request.runtime.open()).buffer.add(edit)
+
+
+def _answered_id(message: Message) -> int | None:
+    if (elsewhere := message.external_reply) and elsewhere.chat and elsewhere.chat.id == message.chat.id:
+        return elsewhere.message_id
+    return target.message_id if (target := replied_to(message)) else None
 
 
 async def _name_topic_once(request: Request, topic: int, name: str) -> None:
@@ -100,3 +129,4 @@ async def _reply(request: Request, subject: Subject) -> None:
 
 
 GROUP_MESSAGE = UpdateAction(name="group_message", handle=group_message, kind="passing", cost=0)
+GROUP_EDIT = UpdateAction(name="group_edit", handle=group_edit, kind="passing", cost=0)

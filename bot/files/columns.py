@@ -51,13 +51,14 @@ class Columns:
 
     def label(self, text: int) -> int | None:
         """None if no column could be the labels."""
-        found = self._named("label_column", usual.LABEL_NAMES, usual.LESSER_LABEL_NAMES)
+        tag_names = [usual.TAG_NAMES] if self._options.tags else []
+        found = self._named("label_column", *tag_names, usual.LABEL_NAMES, usual.LESSER_LABEL_NAMES)
         if found == text:
             raise ContentError("it needs a column of texts and another of labels; see --text-column and --label-column")
         if found is not None:
             return found
         others = [at for at, cells in enumerate(self._cells) if cells and at != text]
-        worded = [at for at in others if self._mostly(at, evident_label)]
+        worded = [at for at in others if self._options.tags or self._mostly(at, evident_label)]
         numeric = [at for at in others if self._could_be_numeric_labels(at)]
         # Numbers could be anything, such as likes, unless they are all that stands beside the texts.
         if len(worded) == 1 or (not worded and not any(self._names) and len(numeric) == len(others) == 1):

@@ -44,7 +44,7 @@ class _Unordered(NamedTuple):
 
 def looks_like_date(cell: str) -> bool:
     """Plain numbers aside, which could be anything."""
-    if len(cell) > _LONGEST or re.fullmatch(r"[-+0-9]*[.,/]?[0-9]*", cell.strip()):
+    if len(cell) > _LONGEST or re.fullmatch(r"[-+]?[0-9]*[-.,/]?[0-9]*", cell.strip()):
         return False
     return _Parser().parse(cell) is not None
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from moodbayes.classifier.labels import Label
 
 CHAT_COLUMN = "moodbayes_chat"
-_MAX_SPELLINGS = 1_000
+_MAX_SPELLINGS, _MOST_TAGS = 1_000, 99
 
 _Faults = list[tuple[int, Phrase]]
 
@@ -63,9 +63,14 @@ def read_labelled(path: Path, options: ReadOptions) -> LabelledTexts:
         is_stars = not isinstance(source, str) and plain(layout.header[source]) in STAR_NAMES
         # A column of free text is not worth parsing to its end.
         commonest = dict(Counter(spellings).most_common(_MAX_SPELLINGS))
-        meanings, scheme_notes = interpret(commonest, options.scheme or ("stars" if is_stars else None))
+        if options.tags:
+            meanings, scheme_notes = {cell: str(cell) for cell in set(spellings) if cell.strip()}, list[Phrase]()
+        else:
+            meanings, scheme_notes = interpret(commonest, options.scheme or ("stars" if is_stars else None))
+        remedies = [Choice("skip_unknown", "yes")] * bool(meanings)
+        remedies += [Choice("tags", "yes")] * (not options.tags and len(commonest) <= _MOST_TAGS)
         unknown = [(number, cell) for number, cell in zip(numbers, spellings, strict=True) if cell not in meanings]
-        _raise_for(faults, [] if options.skip_unknown and meanings else unknown, can_skip=bool(meanings))
+        _raise_for(faults, [] if options.skip_unknown and meanings else unknown, remedies)
         if not texts:
             raise ContentError("none of its rows has a text") if blank else ContentError("it has a header but no rows")
     notes += scheme_notes
@@ -114,7 +119,7 @@ def _repeats_header(cells: list[str], layout: Layout, label: int) -> bool:
     return cells[label].lstrip("\ufeff") == header[label] and list(map(plain, cells)) == list(map(plain, header))
 
 
-def _raise_for(faults: _Faults, unknown: list[tuple[int, str]], *, can_skip: bool) -> None:
+def _raise_for(faults: _Faults, unknown: list[tuple[int, str]], remedies: list[Choice]) -> None:
     if not faults and not unknown:
         return
     bad_labels = (
@@ -133,4 +138,4 @@ def _raise_for(faults: _Faults, unknown: list[tuple[int, str]], *, can_skip: boo
         "{rows}. Labels are positive, neutral or negative, stars, or the numbers of one --scheme; "
         "see also --label-column, or leave such rows out with --skip-unknown",
         rows=rows,
-    ).settled_by([Choice("skip_unknown", "yes", unknown[0][1])] if can_skip and not faults else [])
+    ).settled_by([] if faults else remedies)

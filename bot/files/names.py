@@ -29,6 +29,7 @@ LESSER_DATE_NAMES = frozenset(
     sentat publishedat reviewdate reviewtime unixreviewtime commentdate commenttime tweetcreated
     时间 時間 评论时间 評論時間 评价时间 評價時間 评论日期 评价日期 发布时间 發布時間 发送时间 创建时间""".split()  # noqa: SIM905
 )
+TAG_NAMES = frozenset({"tag", "tags", "category", "intent", "reason", "subject", "分类", "分類", "类别", "類別"})
 TOPIC_NAMES = frozenset({"topic", "话题", "話題"})
 
 
@@ -56,6 +57,7 @@ def find_header(head: list[Record], options: ReadOptions) -> Header | None:
     """The row that best names the columns. One usual word among the texts, such as "comment", is not enough."""
     text_names = TEXT_NAMES | _flagged(options.text_column)
     label_names = LABEL_NAMES | LESSER_LABEL_NAMES | _flagged(options.label_column)
+    label_names |= TAG_NAMES if options.tags else set()
     found: list[tuple[int, bool, int]] = []
     widest_above = 0
     for position, (number, cells) in enumerate(head):

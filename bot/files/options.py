@@ -22,6 +22,7 @@ class ReadOptions:
     member: str | None = None
     conversation: str | None = None
     skip_unknown: bool = False
+    tags: bool = False
     date_column: str | None = None
     date_order: str | None = None
     topic_column: str | None = None

@@ -1,11 +1,14 @@
 """From messages to findings."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import compress
+from statistics import median
 
 import numpy as np
 
-from moodbayes.classifier.arrays import Ints
+from moodbayes.classifier.arrays import Bools, Ints
 from moodbayes.errors import RefusalError
 from moodbayes.insights.change import (
     FALSE_ALARMS_OVERALL,
@@ -15,8 +18,8 @@ from moodbayes.insights.change import (
 )
 from moodbayes.insights.clauses import cut
 from moodbayes.insights.findings import Findings, RisingTheme, Theme, Timeline
-from moodbayes.insights.mentions import find_mentions
-from moodbayes.insights.messages import Message
+from moodbayes.insights.mentions import Mentions, find_mentions
+from moodbayes.insights.messages import Message, has_enough_voices
 from moodbayes.insights.moods import Mood, moods_of
 from moodbayes.insights.naming import Namer
 from moodbayes.insights.parts import Parts
@@ -29,20 +32,27 @@ from moodbayes.insights.topics import find_topics
 from moodbayes.insights.verdicts import Classify, Verdicts
 
 _UNANSWERED_SHOWN = 20
-_FEWEST_VOICES = 3
 _MOST_WORDS = 30_000
 
 
 def analyse(
-    messages: Sequence[Message], classify: Classify, *, themes: int | None = None, since: datetime | None = None
+    messages: Sequence[Message],
+    classify: Classify,
+    *,
+    themes: int | None = None,
+    since: datetime | None = None,
+    only_since: bool = False,
 ) -> Findings:
-    """A message without text keeps its place and counts for nothing."""
+    """A message without text keeps its place and counts for nothing.
+
+    With `only_since`, the earlier messages only tell what has changed.
+    """
     if themes is not None and not 1 <= themes <= MAX_THEMES:
         raise RefusalError("The number of themes must be from 1 to {most}.", most=MAX_THEMES)
     places = [row for row, message in enumerate(messages) if message.text.strip()]
     if not places:
         raise RefusalError("There is no text to report on.")
-    return _Analysis([messages[row] for row in places], np.array(places), classify, themes).findings(since)
+    return _Analysis([messages[row] for row in places], np.array(places), classify, themes).findings(since, only_since)
 
 
 class _Analysis:
@@ -56,28 +66,37 @@ class _Analysis:
         self._mentions = find_mentions(texts, self._verdicts, parts, self._assigned, classify)
         self._quoter = Quoter(messages, places, self._verdicts)
 
-    def findings(self, since: datetime | None) -> Findings:
+    def findings(self, since: datetime | None, only_since: bool) -> Findings:
         messages, classes, quoter = self._messages, self._verdicts.classes, self._quoter
-        periods, timeline = periods_of([message.date for message in messages]), None
-        change = self._change(periods, since)
-        if periods:
-            moods = moods_of(periods.numbers, classes[periods.rows], len(periods))
-            timeline = Timeline(periods.unit, periods.starts[:-1], moods)
-        complaints = quoter.complaint_rows(self._subjects.has_subject)
+        dates, timeline = [message.date for message in messages], None
+        is_shown = np.array([not (only_since and since and date and date < since) for date in dates])
+        periods = shown_periods = periods_of(dates)
+        if not is_shown.all():
+            shown_periods = periods_of([date if shown else None for date, shown in zip(dates, is_shown, strict=True)])
+        if shown_periods:
+            moods = moods_of(shown_periods.numbers, classes[shown_periods.rows], len(shown_periods))
+            timeline = Timeline(shown_periods.unit, shown_periods.starts[:-1], moods)
+        change, shown = self._change(periods, since), list(compress(messages, is_shown))
+        complaints = [row for row in quoter.complaint_rows(self._subjects.has_subject) if is_shown[row]]
         is_conversation = any(message.answered is not None for message in messages)
-        unanswered = [row for row in complaints if messages[row].answered is False] if is_conversation else []
+        unanswered = [row for row in complaints if messages[row].answered is False]
+        waits = [message.wait for message in shown if message.wait is not None]
         return Findings(
-            Mood.of(classes),
-            int(self._verdicts.unsure.sum()),
-            self._themes(),
+            Mood.of(classes[is_shown]),
+            int(self._verdicts.unsure[is_shown].sum()),
+            self._themes(is_shown),
             self._rising(periods, since) if periods else [],
-            periods.span() if periods else next(((each.date, each.date) for each in messages if each.date), None),
+            shown_periods.span()
+            if shown_periods
+            else next(((each.date, each.date) for each in shown if each.date), None),
             timeline,
             change,
-            find_topics([message.topic for message in messages], classes, periods, change),
+            find_topics([message.topic for message in messages], classes, is_shown, shown_periods, periods, change),
             quoter.varied(complaints, self._assigned.of_rows),
             quoter.quotes(unanswered, _UNANSWERED_SHOWN),
             self._places[unanswered].tolist() if is_conversation else None,
+            median(waits) if waits else None,
+            _tags(shown, classes[is_shown]),
         )
 
     def _change(self, periods: Periods | None, since: datetime | None) -> Change | None:
@@ -95,8 +114,9 @@ class _Analysis:
         classes, every = self._verdicts.classes[periods.rows], np.ones(len(periods.rows), np.bool)
         return change_since(periods, classes, every, since, FALSE_ALARMS_OVERALL, is_asked=True)
 
-    def _themes(self) -> list[Theme]:
-        mentions, assigned, found = self._mentions, self._assigned, dict[str, Theme]()
+    def _themes(self, is_shown: Bools) -> list[Theme]:
+        mentions = Mentions._make(column[is_shown[self._mentions.rows]] for column in self._mentions)
+        assigned, found = self._assigned, dict[str, Theme]()
         sizes = np.bincount(mentions.themes, minlength=len(assigned.namings))
         for number in (-sizes).argsort(kind="stable")[: np.count_nonzero(sizes > 1)].tolist():
             naming, is_its = assigned.namings[number], mentions.themes == number
@@ -111,16 +131,18 @@ class _Analysis:
     def _rising(self, periods: Periods, since: datetime | None) -> list[RisingTheme]:
         subjects, found = self._subjects, dict[str, RisingTheme]()
         for rise in find_rising(subjects, self._namer.terms, self._assigned.of_rows, periods, since):
-            voices = {self._messages[row].author or row for row in rise.rows.tolist()}
-            # One person's flood, or a talk between two, is no trend.
-            if len(found) == MAX_RISING or len(voices) < _FEWEST_VOICES:
+            if len(found) == MAX_RISING or not has_enough_voices(self._messages, rise.rows.tolist()):
                 continue
-            groups = np.full(subjects.size, -1)
-            groups[rise.rows] = 0
-            [naming] = self._namer.name(subjects.word_rows, groups, rise.centre[None])
+            naming = self._namer.name_messages(rise.rows, rise.centre)
             if naming.names and (name := naming.names[0]) not in found:
                 classes, rows = self._verdicts.classes[rise.rows], self._places[rise.rows].tolist()
                 examples = self._quoter.typical(rise.rows, classes, subjects.messages.vectors[rise.rows] @ rise.centre)
-                when = *periods.span(groups[periods.rows] == 0), rise.usual, rise.is_ongoing
+                when = *periods.span(np.isin(periods.rows, rise.rows)), rise.usual, rise.is_ongoing
                 found[name] = RisingTheme(name, naming.words, Mood.of(classes), rows, examples, *when)
         return list(found.values())
+
+
+def _tags(messages: Sequence[Message], classes: Ints) -> dict[str, Mood]:
+    numbers = {tag: number for number, (tag, _) in enumerate(Counter(each.tag for each in messages).most_common())}
+    moods = moods_of(np.array([numbers[each.tag] for each in messages]), classes, len(numbers))
+    return {tag: mood for tag, mood in zip(numbers, moods, strict=True) if tag}

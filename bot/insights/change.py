@@ -40,8 +40,13 @@ def change_since(
         (periods.numbers + len(periods) * periods.is_from(since))[chosen], classes[chosen], 2 * len(periods)
     )
     before, after = sides[: len(periods)], sides[len(periods) :]
-    is_real = _evidence(before, after) > -math.log(false_alarms / 2)
+    is_real = is_real_change(before, after, false_alarms)
     return Change(since, Mood(*before.sum(axis=0).tolist()), Mood(*after.sum(axis=0).tolist()), is_real, is_asked)
+
+
+def is_real_change(before: Ints, after: Ints, false_alarms: float) -> bool:
+    """From the rows of counts of each side's periods."""
+    return bool(_evidence(before, after) > -math.log(false_alarms / 2))
 
 
 def clearest_change(periods: Periods, classes: Ints) -> Change | None:
@@ -64,15 +69,17 @@ def clearest_change(periods: Periods, classes: Ints) -> Change | None:
 
 
 def _evidence(before: Ints, after: Ints) -> float:
-    """From the rows of counts of each side's periods."""
     if not (before.any() and after.any()):
         return 0
     sizes, negatives = (np.array([side[:, part].sum() for side in (before, after)]) for part in (slice(None), NEGATIVE))
     shares = negatives / sizes
     if np.ptp(shares) < _SMALLEST_CHANGE:
         return 0
+    # A few bad days are no usual swing, so the time before counts alone if it is long enough.
+    is_long = np.count_nonzero(before.any(axis=1)) >= _FEWEST_PERIODS_FOR_SWINGS
+    swings = min(_swings(before, after), _swings(before) if is_long else math.inf)
     higher = shares.argmax()
-    return float(surprise(negatives[higher], sizes[higher], negatives.sum(), int(sizes.sum()))) / _swings(before, after)
+    return float(surprise(negatives[higher], sizes[higher], negatives.sum(), int(sizes.sum()))) / swings
 
 
 def _swings(*sides: Ints) -> float:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from moodbayes.classifier.arrays import Bools, Ints
-from moodbayes.insights.vectors import Vectors, sums, unit
+from moodbayes.classifier.word_vectors import Vectors, sums, unit
 
 NEIGHBOURS, SMOOTHING_PASSES = 10, 2
 STARTS, K_MEANS_PASSES, BAYES_PASSES = 8, 15, 5

@@ -20,6 +20,7 @@ class Quote(NamedTuple):
     label: Label
     date: datetime | None
     topic: str | None
+    link: str | None
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,10 @@ class Findings:
     """The strongest of `unanswered_rows`."""
     unanswered_rows: list[int] | None
     """None outside a conversation."""
+    median_wait: float | None
+    """Seconds to the first reply, where that is known."""
+    tags: dict[str, Mood]
+    """The largest first."""
 
     def most(self, label: Label) -> list[Theme]:
         """The themes most complained about, or most praised."""

@@ -1,19 +1,13 @@
 """A file's words in the table of vectors. One that the table lacks is made of the pieces that it has."""
 
-import re
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from moodbayes.classifier.arrays import Bools, Ints
+from moodbayes.classifier.word_vectors import Kind, Vectors, shipped_table, sums, unit
 from moodbayes.insights.aspects import ASPECTS
-from moodbayes.insights.clauses import HAN
-from moodbayes.insights.vectors import Kind, Vectors, VectorTable, shipped_table, sums, unit
-
-_ENDING = re.compile(r"(?:'s|es|ed|ing)$")
-_DRAWN_OUT = re.compile(r"(.)\1+")
-_LONGEST_PIECE = 4
 
 
 class Found(NamedTuple):
@@ -29,7 +23,7 @@ def look_up(vocabulary: list[str]) -> Found:
     vectors, kinds = table.vectors(places) * is_known[:, None], table.kinds[places].astype(np.int8)
     missing, owners, pieces = np.flatnonzero(~is_known), [], []
     for number, at in enumerate(missing.tolist()):
-        found = _pieces(table, word := vocabulary[at])
+        found = table.pieces(word := vocabulary[at])
         owners += [number] * len(found)
         pieces += found
         is_word = len(word) > 2 and not word[0].isdigit()
@@ -51,22 +45,3 @@ def _centre(aspect: str) -> Vectors:
     table = shipped_table()
     places = [table.places[word] for word, its in ASPECTS.items() if its == aspect and word in table.places]
     return unit(unit(table.vectors(np.array(places))).mean(axis=0))
-
-
-def _pieces(table: VectorTable, word: str) -> list[int]:
-    if not HAN.search(word):
-        spellings = (
-            word.removesuffix("s"),
-            _ENDING.sub("", word),
-            _DRAWN_OUT.sub(r"\1\1", word),
-            _DRAWN_OUT.sub(r"\1", word),
-            word.lstrip("0123456789"),
-        )
-        return [table.places[each] for each in spellings if len(each) > 1 and each in table.places][:1]
-    found, start = [], 0
-    while start < len(word):
-        ends = range(min(start + _LONGEST_PIECE, len(word)), start, -1)
-        if end := next((end for end in ends if word[start:end] in table.places), 0):
-            found.append(table.places[word[start:end]])
-        start = end or start + 1
-    return found

@@ -9,10 +9,10 @@ import numpy as np
 
 from moodbayes.classifier.arrays import Floats, Ints, is_first
 from moodbayes.classifier.association import chi_square
+from moodbayes.classifier.word_vectors import Kind, Vectors, unit
 from moodbayes.insights.aspects import ASPECTS
 from moodbayes.insights.clauses import HAN
 from moodbayes.insights.subjects import Subjects
-from moodbayes.insights.vectors import Kind, Vectors, unit
 
 _WORDS_SHOWN, _CANDIDATES, _NAMEABLE = 8, 30, 3000
 # How well a word of each kind does as a name.
@@ -82,6 +82,11 @@ class Namer:
             titles = [f"{head}/{other}"] * bool(is_broad) + [name for _, name in names]
             found.append(Naming(titles, spellings[:_WORDS_SHOWN], head, commonest, covered / max(size, 1)))
         return found
+
+    def name_messages(self, rows: Ints, centre: Vectors) -> Naming:
+        groups = np.full(self._subjects.size, -1)
+        groups[rows] = 0
+        return self.name(self._subjects.word_rows, groups, centre[None])[0]
 
     def _best_terms(self, counts: Ints, overall: Ints, size: int, total: int, centre: Vectors) -> tuple[Ints, Floats]:
         terms = np.flatnonzero(

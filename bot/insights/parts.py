@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from moodbayes.classifier.arrays import Bools, Ints, is_first
+from moodbayes.classifier.word_vectors import DIMENSIONS, Kind, Vectors, unit
 from moodbayes.insights.clustering import Passages
 from moodbayes.insights.subjects import Subjects
-from moodbayes.insights.vectors import DIMENSIONS, Kind, Vectors, unit
 
 CONTEXT_WEIGHT = 0.75
 """Of the whole message, in a part's vector."""

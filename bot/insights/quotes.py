@@ -15,7 +15,7 @@ from moodbayes.insights.verdicts import Verdicts
 
 _EXAMPLES, _COMPLAINTS, _COMPLAINTS_ON_A_THEME = 4, 10, 2
 _SURE_OF_COMPLAINT = 0.6
-_READABLE_LENGTHS = range(12, 200)
+_READABLE_LENGTHS = range(8, 200)
 
 
 class Quoter:
@@ -40,7 +40,7 @@ class Quoter:
 
     def typical(self, rows: Ints, classes: Ints, typicality: NDArray[np.floating]) -> list[Quote]:
         """Of each mood, in proportion."""
-        order = np.lexsort((-typicality, ~self._is_readable[rows]))
+        order = (-typicality * np.where(self._is_readable[rows], 1, 0.5)).argsort(kind="stable")
         found = []
         for number in (NEGATIVE, POSITIVE, NEUTRAL):
             wanted = round(_EXAMPLES * np.count_nonzero(classes == number) / len(rows))
@@ -54,7 +54,8 @@ class Quoter:
         for row in rows:
             if len(found) == most:
                 break
-            text, date, topic, *_ = self._messages[row]
-            quote = Quote(int(self._places[row]), text, SENTIMENTS[self._verdicts.classes[row]], date, topic)
+            message = self._messages[row]
+            text, label = message.text, SENTIMENTS[self._verdicts.classes[row]]
+            quote = Quote(int(self._places[row]), text, label, message.date, message.topic, message.link)
             found.setdefault("".join(filter(str.isalnum, text.casefold())) or text, quote)
         return list(found.values())

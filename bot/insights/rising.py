@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from moodbayes.classifier.arrays import Bools, Floats, Ints
+from moodbayes.classifier.word_vectors import Kind, Vectors, unit
 from moodbayes.insights.clustering import nearest, tie_breakers
 from moodbayes.insights.periods import Periods
 from moodbayes.insights.significance import surprise
 from moodbayes.insights.subjects import Subjects
-from moodbayes.insights.vectors import Kind, Vectors, unit
 
 FALSE_ALARMS = 0.004
 # Neighbourhoods overlap so much that there are far fewer independent ones than messages.
@@ -24,7 +24,7 @@ FEWEST, LEAST_RISE = 6, 2.5
 NEIGHBOURHOODS = (8, 12, 16, 20, 24, 32, 48, 64)
 LEAST_FIT = 0.3
 MAX_RISING = 5
-_LONGEST_STRETCH = 0.6
+_LONGEST_STRETCH, _OVERLAP = 0.6, 0.4
 _PAST_WEIGHT = 0.15  # A rise that is over matters less than one that lasts.
 _COMPARISONS, _CANDIDATES, _MAX_WORDS = 12_000_000, 40, 5000
 
@@ -39,7 +39,7 @@ class Rise(NamedTuple):
     centre: Vectors
 
 
-class _Stretches(NamedTuple):
+class Stretches(NamedTuple):
     """Runs of slots. A slot is a period, or a side of the period that a chosen date divides."""
 
     slots: Ints
@@ -49,28 +49,36 @@ class _Stretches(NamedTuple):
     bars: Floats
     """What sharing the rate of false alarms among the stretches adds to the bar."""
 
+    @classmethod
+    def of(cls, slots: Ints, members: Bools) -> "Stretches":
+        """Those that are neither too small nor nearly everything."""
+        sizes = members @ np.bincount(slots, minlength=members.shape[1])
+        is_kept = (sizes >= FEWEST) & (sizes <= _LONGEST_STRETCH * len(slots))
+        return cls(slots, members[is_kept], sizes[is_kept], np.zeros(is_kept.sum()))
+
 
 def find_rising(subjects: Subjects, terms: Ints, themes: Ints, periods: Periods, since: datetime | None) -> list[Rise]:
     """The strongest first."""
     stretches = _stretches(periods, since)
     if not len(stretches.sizes):
         return []
-    search = _Search(subjects, periods.rows, stretches)
+    search = _Search(subjects, periods.rows, stretches, FALSE_ALARMS)
     by_word, seeds = search.by_word(terms)
-    candidates = [*by_word, *search.by_neighbours(seeds), *search.by_theme(themes[periods.rows])]
-    candidates.sort(key=lambda each: -each.strength * (1 if stretches.members[each.stretch, -1] else _PAST_WEIGHT))
-    found, taken = list[Rise](), np.zeros(subjects.size, np.bool)
-    for candidate in candidates:
-        inside = periods.rows[candidate.members[search.is_in(candidate.stretch)[candidate.members]]]
-        if len(found) < 2 * MAX_RISING and taken[inside].mean() < 0.4:
-            rise = search.widened(candidate)
-            if taken[rise.rows].mean() < 0.4:
-                found.append(rise)
-            taken[rise.rows] = taken[inside] = True
-    return sorted(found, key=lambda rise: -rise.strength * (1 if rise.is_ongoing else _PAST_WEIGHT))
+    return search.distinct([*by_word, *search.by_neighbours(seeds), *search.by_theme(themes[periods.rows])])
 
 
-def _stretches(periods: Periods, since: datetime | None) -> _Stretches:
+def rises_in(
+    subjects: Subjects, terms: Ints, stretches: Stretches, is_recent: Bools, false_alarms: float
+) -> list[Rise]:
+    """Without themes, and around recent messages only, which makes it quick."""
+    if not len(stretches.sizes):
+        return []
+    search = _Search(subjects, np.arange(subjects.size), stretches, false_alarms)
+    by_word, seeds = search.by_word(terms)
+    return search.distinct([*by_word, *search.by_neighbours(seeds[is_recent[seeds]])])
+
+
+def _stretches(periods: Periods, since: datetime | None) -> Stretches:
     """The time from the chosen date on, or else each run up to the end; and each slot alone."""
     is_after = periods.is_from(since) if since else np.ones(len(periods.rows), np.bool)
     keys, slots = np.unique(2 * periods.numbers + is_after, return_inverse=True)
@@ -84,7 +92,7 @@ def _stretches(periods: Periods, since: datetime | None) -> _Stretches:
     is_kept = (sizes >= FEWEST) & (sizes < len(slots)) & (is_chosen | (sizes <= _LONGEST_STRETCH * len(slots)))
     is_chosen, others = is_chosen[is_kept], max(int((is_kept & ~is_chosen).sum()), 1)
     shares = np.where(is_chosen, 0.75, (0.25 if is_chosen.any() else 1) / others)
-    return _Stretches(slots, members[is_kept], sizes[is_kept], -np.log(shares))
+    return Stretches(slots, members[is_kept], sizes[is_kept], -np.log(shares))
 
 
 class _Candidate(NamedTuple):
@@ -96,10 +104,10 @@ class _Candidate(NamedTuple):
 class _Search:
     """Among the dated messages, which go by their places in `rows`."""
 
-    def __init__(self, subjects: Subjects, rows: Ints, stretches: _Stretches) -> None:
+    def __init__(self, subjects: Subjects, rows: Ints, stretches: Stretches, false_alarms: float) -> None:
         self._subjects, self._rows, self._stretches = subjects, rows, stretches
         self._vectors = subjects.messages.vectors if len(rows) == subjects.size else subjects.messages.vectors[rows]
-        self._bar = math.log((TESTS_PER_MESSAGE * len(rows) + 20) / FALSE_ALARMS)
+        self._bar = math.log((TESTS_PER_MESSAGE * len(rows) + 20) / false_alarms)
 
     def is_in(self, stretch: int) -> Bools:
         found: Bools = self._stretches.members[stretch][self._stretches.slots]
@@ -137,7 +145,21 @@ class _Search:
         members, is_kept = (np.hstack([each[:, :size].ravel() for size in sizes]) for each in (neighbours, is_near))
         return self._best(sets[is_kept], members[is_kept])[0]
 
-    def widened(self, candidate: _Candidate) -> Rise:
+    def distinct(self, candidates: list[_Candidate]) -> list[Rise]:
+        """The strongest first, without those that mostly repeat an earlier one."""
+        is_ongoing, found, taken = self._stretches.members[:, -1], list[Rise](), np.zeros(self._subjects.size, np.bool)
+        for candidate in sorted(
+            candidates, key=lambda each: -each.strength * (1 if is_ongoing[each.stretch] else _PAST_WEIGHT)
+        ):
+            inside = self._rows[candidate.members[self.is_in(candidate.stretch)[candidate.members]]]
+            if len(found) < 2 * MAX_RISING and taken[inside].mean() < _OVERLAP:
+                rise = self._widened(candidate)
+                if taken[rise.rows].mean() < _OVERLAP:
+                    found.append(rise)
+                taken[rise.rows] = taken[inside] = True
+        return sorted(found, key=lambda rise: -rise.strength * (1 if rise.is_ongoing else _PAST_WEIGHT))
+
+    def _widened(self, candidate: _Candidate) -> Rise:
         """Moved to the middle of its messages in the stretch, with the radius at which it stands out most."""
         members, stretch, strength = candidate
         is_in, total = self.is_in(stretch), len(self._rows)

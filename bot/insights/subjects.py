@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 
 from moodbayes.classifier.arrays import Bools, Ints, is_first
+from moodbayes.classifier.word_vectors import DIMENSIONS, Kind, Vectors, sums, unit
 from moodbayes.insights.clauses import Clauses
 from moodbayes.insights.clustering import Passages
 from moodbayes.insights.lookup import look_up
-from moodbayes.insights.vectors import DIMENSIONS, Kind, Vectors, sums, unit
 
 SENTIMENT_WEIGHT = 0.3
 COMMON_WORD_PENALTY = 3

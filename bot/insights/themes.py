@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from moodbayes.classifier.arrays import Ints
+from moodbayes.classifier.word_vectors import Vectors
 from moodbayes.insights.aspects import ASPECTS
 from moodbayes.insights.clustering import Clusters, Passages, find_clusters
 from moodbayes.insights.naming import Namer, Naming
 from moodbayes.insights.parts import Parts
 from moodbayes.insights.subjects import Subjects
-from moodbayes.insights.vectors import Vectors
 
 MAX_THEMES = 50
 USUAL_THEMES = 24

@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from moodbayes.classifier.arrays import Ints
+from moodbayes.classifier.arrays import Bools, Ints
 from moodbayes.insights.change import FALSE_ALARMS_IN_TOPICS, Change, change_since
 from moodbayes.insights.findings import Topic
 from moodbayes.insights.moods import Mood, moods_of
@@ -16,9 +16,14 @@ _MOST_TOPICS = 12
 
 
 def find_topics(
-    topics: Sequence[str | None], classes: Ints, periods: Periods | None, change: Change | None
+    topics: Sequence[str | None],
+    classes: Ints,
+    is_shown: Bools,
+    shown: Periods | None,
+    periods: Periods | None,
+    change: Change | None,
 ) -> list[Topic]:
-    """Each is compared at the date of the overall `change`."""
+    """Each is compared at the date of the overall `change`, over all `periods`. Its moods are of those `shown`."""
     usual: dict[str, str] = {}
     spellings = {name: usual.setdefault(_plain(name), name) for name, _ in Counter(topics).most_common() if name}
     topics = [spellings.get(topic or "") for topic in topics]
@@ -33,12 +38,14 @@ def find_topics(
     found, false_alarms = [], FALSE_ALARMS_IN_TOPICS / len(names)
     for number, name in enumerate(names):
         moods, its_change = [], None
-        if periods:
+        if shown:
+            is_its = of_rows[shown.rows] == number
+            moods = moods_of(shown.numbers[is_its], classes[shown.rows][is_its], len(shown))
+        if periods and change:
             is_its, dated = of_rows[periods.rows] == number, classes[periods.rows]
-            moods = moods_of(periods.numbers[is_its], dated[is_its], len(periods))
-            if change:
-                its_change = change_since(periods, dated, is_its, change.since, false_alarms, is_asked=change.is_asked)
-        found.append(Topic(name, Mood.of(classes[of_rows == number]), moods, its_change))
+            its_change = change_since(periods, dated, is_its, change.since, false_alarms, is_asked=change.is_asked)
+        if (mood := Mood.of(classes[is_shown & (of_rows == number)])).total:
+            found.append(Topic(name, mood, moods, its_change))
     return found
 
 

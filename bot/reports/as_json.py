@@ -35,6 +35,7 @@ def as_json(found: Findings) -> Json:
             }
             for each in found.topics
         ],
+        "tags": {name: _mood(mood) for name, mood in found.tags.items()},
         "complaints": [quote.row for quote in found.complaints],
         "unanswered": found.unanswered_rows,
     }

@@ -51,3 +51,17 @@ def period_names(t: Translator, unit: Unit, starts: list[datetime]) -> list[str]
         is_one_day = starts[0].date() == starts[-1].date()
         return [f"{'' if is_one_day else day_name(t, each, with_year=False)} {each:%H:%M}".strip() for each in starts]
     return [day_name(t, start, with_year=False) for start in starts]
+
+
+def duration_name(t: Translator, seconds: float) -> str:
+    """
+    >>> [duration_name(Translator("en"), seconds) for seconds in (20, 3600, 86400, 200_000)]
+    ['1 min', '1 h', '24 h', '2 days']
+    """
+    if seconds < 3570:
+        return t.plain("{minutes} min", minutes=max(round(seconds / 60), 1))
+    return (
+        t.plain("{hours} h", hours=round(seconds / 3600))
+        if seconds < 171_000
+        else t.plain("{days} days", days=round(seconds / 86400))
+    )

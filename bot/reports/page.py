@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from markupsafe import Markup
 
-from moodbayes.chat.formatting import clipped, label_name
+from moodbayes.chat.formatting import clipped, label_name, linked
 from moodbayes.errors import Phrase, translatable
 from moodbayes.insights.change import Change
 from moodbayes.insights.findings import Findings, Quote, Theme, Timeline, Topic
@@ -72,6 +72,11 @@ def _sections(t: Translator, found: Findings, notes: Sequence[Phrase]) -> Iterat
         yield _section(
             t("What people talk about"), _hint(hint), _grid(_theme(t, each, largest) for each in found.themes)
         )
+    if found.tags:
+        cards = (
+            _card(_heading(t, name, m.total), charts.bar(t, m), charts.legend(t, m)) for name, m in found.tags.items()
+        )
+        yield _section(t("By tag"), _grid(cards))
     if found.timeline:
         yield _section(t("Mood over time"), *_over_time(t, found, found.timeline))
     if found.topics:
@@ -135,7 +140,9 @@ def _quotes(t: Translator, quotes: Iterable[Quote]) -> Markup:
         when = moment_name(t, quote.date) if quote.date else ""
         about = label_name(t, quote.label), when, clipped(quote.topic or "", 60)
         return Markup('<blockquote class="is-{}"><bdi>{}</bdi><small>{}</small></blockquote>').format(
-            quote.label, clipped(quote.text, _QUOTE_LENGTH), " · ".join(filter(None, about))
+            quote.label,
+            clipped(quote.text, _QUOTE_LENGTH),
+            Markup(" · ").join(filter(None, (*about, quote.link and linked(t("open"), quote.link)))),
         )
 
     return joined(map(shown, quotes))

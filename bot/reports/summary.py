@@ -8,10 +8,11 @@ from moodbayes.chat.formatting import as_text, clipped
 from moodbayes.insights.change import Change
 from moodbayes.insights.findings import Findings, RisingTheme, Theme
 from moodbayes.locales import Translator
-from moodbayes.reports.dates import day_name, moment_name, span_name
+from moodbayes.reports.dates import day_name, duration_name, moment_name, span_name
 
 _MOSTLY = 0.5
 _TOPICS_NAMED = _RISING_NAMED = 2
+_TAGS_NAMED = 5
 _FEWEST_FOR_SHARES = 20
 
 
@@ -45,6 +46,16 @@ def summary(t: Translator, found: Findings) -> list[Markup]:
                 len(found.unanswered_rows),
             )
         )
+    if found.median_wait is not None:
+        sentences.append(
+            t(
+                "⏱ Complaints and questions that got a reply usually had it within {time}.",
+                time=duration_name(t, found.median_wait),
+            )
+        )
+    if found.tags:
+        largest = [(name, mood.total) for name, mood in found.tags.items()][:_TAGS_NAMED]
+        sentences.append(t("🏷 Tags: {tags}.", tags=_joined(t, largest)))
     return sentences
 
 
@@ -71,7 +82,7 @@ def change_sentence(t: Translator, found: Findings, change: Change) -> Markup:
 
 def rising_sentence(t: Translator, found: Findings, theme: RisingTheme) -> Markup:
     name, number, with_year = as_text(theme.name), len(theme.rows), _spans_years(found)
-    usual = t("about {number:,}", number=round(theme.usual)) if theme.usual >= 1 else t("hardly any")
+    usual = usual_number(t, theme.usual)
     if theme.is_ongoing:
         return t(
             "🔺 Rising: <b>{name}</b>, with {number:,} messages since {date} (usually {usual}).",
@@ -87,6 +98,10 @@ def rising_sentence(t: Translator, found: Findings, theme: RisingTheme) -> Marku
         dates=span_name(t, theme.first, theme.last, with_year=with_year),
         usual=usual,
     )
+
+
+def usual_number(t: Translator, usual: float) -> Markup:
+    return t("about {number:,}", number=round(usual)) if usual >= 1 else t("hardly any")
 
 
 def _mood(t: Translator, found: Findings) -> Markup:
@@ -128,9 +143,11 @@ def _spans_years(found: Findings) -> bool:
 
 
 def _listed(t: Translator, themes: Iterable[Theme], label: str) -> Markup:
-    items = [
-        t("<b>{name}</b> ({number:,})", name=as_text(each.name), number=getattr(each.mood, label)) for each in themes
-    ]
+    return _joined(t, [(each.name, getattr(each.mood, label)) for each in themes])
+
+
+def _joined(t: Translator, numbers: Iterable[tuple[str, int]]) -> Markup:
+    items = [t("<b>{name}</b> ({number:,})", name=as_text(name), number=number) for name, number in numbers]
     listed = items[0]
     for item in items[1:]:
         listed = t("{first}, {then}", first=listed, then=item)

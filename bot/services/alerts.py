@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from moodbayes.services import chats as chat_rules
 from moodbayes.services.mood import Tally, judged, negative_share, tallies_by, total
-from moodbayes.storage import chats
+from moodbayes.storage import chats, tallies
+from moodbayes.storage.schema import ModelKey
 from moodbayes.storage.tallies import SLOT_SECONDS
 from moodbayes.store.store import Store
 
@@ -26,6 +27,8 @@ class Alert(NamedTuple):
     recent: Tally
     norm: Tally
     hours: int
+    topic: str | None = None
+    """The one that holds most of the negative messages, in a forum."""
 
 
 def find_jump(between: Callable[[int, int], Tally], now: float, alerted_at: float) -> Alert | None:
@@ -63,7 +66,11 @@ def claim_alert(store: Store, chat_id: int, now: float) -> Alert | None:
         if not chat.alerts or chat.alerted_at != seen.alerted_at:
             return None
         chat_rules.save(connection, chat._replace(alerted_at=int(now)))
-    return alert
+        names = tallies.topic_names(connection, chat_id)
+        end = (int(now) // SLOT_SECONDS + 1) * SLOT_SECONDS
+        by_topic = tallies.summed(connection, ModelKey(chat_id), "topic_id", end - alert.hours * 3600, end)
+    worst = (topic for topic, counts in by_topic.items() if 2 * counts["negative"] > alert.recent.negative)
+    return alert._replace(topic=names.get(next(worst, 0)))
 
 
 def _log_likelihood(tally: Tally) -> float:

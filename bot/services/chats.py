@@ -7,8 +7,8 @@ from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from moodbayes.errors import RefusalError
-from moodbayes.services.people import Actor
-from moodbayes.storage import chats, lessons, privacy, state, tallies
+from moodbayes.services.people import ANONYMOUS_ACCOUNT, Actor
+from moodbayes.storage import chats, kept_messages, lessons, privacy, state, tallies
 from moodbayes.storage.chats import Chat
 from moodbayes.storage.database import Connection
 from moodbayes.storage.schema import ModelKey
@@ -31,11 +31,31 @@ def change(
     actor.must_teach(chat_id)
     with store.write(receipt) as connection:
         old = chats.read(connection, chat_id)
-        new = old._replace(**changes)
+        new = _with_insights_settled(store, old, old._replace(**changes), actor)
+        if old.insight_days and not new.insight_days:
+            _erase_kept(connection, chat_id)
         if (new.digest, new.timezone) != (old.digest, old.timezone):
             new = new._replace(digest_at=next_digest(new, time.time()))
         save(connection, new)
     return old, new
+
+
+def _with_insights_settled(store: Store, old: Chat, new: Chat, actor: Actor) -> Chat:
+    """Insights need a mode that watches, so the one follows the other."""
+    if new.insight_days and new.insight_days != old.insight_days:
+        if not (most := store.settings.privacy.max_insight_days):
+            raise RefusalError("Whoever runs this bot does not let it keep a chat's messages.")
+        mode = "watch" if new.mode == "request" else new.mode
+        account = actor.person_id or max(actor.id or 0, ANONYMOUS_ACCOUNT)
+        return new._replace(insight_days=min(new.insight_days, most), insight_account=account, mode=mode)
+    if new.mode == "request" or not new.insight_days:
+        return new._replace(insight_days=0, insight_account=None)
+    return new
+
+
+def _erase_kept(connection: Connection, chat_id: int) -> None:
+    if kept_messages.erase_chat(connection, chat_id):
+        state.change(connection, unscrubbed_erasure=state.raise_revision(connection))
 
 
 def save(connection: Connection, chat: Chat) -> None:
@@ -75,6 +95,7 @@ def migrate(store: Store, old_id: int, new_id: int) -> None:
         is_taught_already = bool(lessons.newest(connection, [new_id], limit=1))
         lessons.move(connection, old_id, new_id)
         tallies.move(connection, old_id, new_id)
+        kept_messages.move(connection, old_id, new_id)
         chats.move(connection, old_id, new_id)
         if is_taught_already:  # The two may hold the same texts, so their counts cannot simply be added.
             for model in taught_before:
@@ -88,20 +109,25 @@ def migrate(store: Store, old_id: int, new_id: int) -> None:
 def left(store: Store, chat_id: int, *, is_private: bool) -> None:
     """The bot was removed or blocked. What a group taught waits a while, in case that was a mistake."""
     with store.write() as connection:
+        _erase_kept(connection, chat_id)
         privacy.erase_pending_in_chat(connection, chat_id)
         chat = chats.read(connection, chat_id)
         quiet = chat._replace(mode="request", alerts=False, digest="off", digest_at=None)
+        quiet = quiet._replace(insight_days=0, insight_account=None, staff_chat_id=None)
         if not is_private:
+            chats.redirect_links(connection, chat_id, None)
             save(connection, quiet._replace(removed_at=int(time.time())))
         elif quiet != chat:
             save(connection, quiet)
 
 
-def joined(store: Store, chat_id: int) -> None:
+def joined(store: Store, chat_id: int, *, would_greet: bool) -> bool:
+    """Whether to greet the chat, which happens once."""
     with store.write() as connection:
         chat = chats.read(connection, chat_id)
-        if chat.removed_at:
-            save(connection, chat._replace(removed_at=None))
+        if chat.removed_at or (would_greet and not chat.greeted):
+            save(connection, chat._replace(removed_at=None, greeted=chat.greeted or would_greet))
+    return would_greet and not chat.greeted
 
 
 @cache

@@ -68,9 +68,10 @@ def evaluate(
         layers = {key, key._replace(scope=SHARED)}
         stored = [e for layer in layers for e in examples.matching(connection, layer, list(set(fingerprints)))]
     taught = {example.fingerprint for example in stored if example.active}
-    report = replace(Report.empty(model.labels), learned=sum(each in taught for each in fingerprints))
+    among = tuple(dict.fromkeys((*model.labels, *labels)))
+    report = replace(Report.empty(among), learned=sum(each in taught for each in fingerprints))
     for part in batches(texts):
-        report += model.evaluate(texts[part], labels[part])
+        report += model.evaluate(texts[part], labels[part], among)
         progress(part.stop - part.start)
     return report
 

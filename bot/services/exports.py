@@ -14,15 +14,16 @@ from moodbayes.files import Row, Rows, write_rows
 from moodbayes.files.labelled import CHAT_COLUMN
 from moodbayes.files.writing import Cells
 from moodbayes.services.people import Actor
+from moodbayes.services.tagging import Tagged, tagger
 from moodbayes.storage import examples
-from moodbayes.storage.schema import SENTIMENT, ModelKey
+from moodbayes.storage.schema import ModelKey
 from moodbayes.store.store import Store
 
 
 class VerdictWords(NamedTuple):
     """What the added columns say."""
 
-    header: tuple[str, str, str] = ("verdict", "confidence", "unsure")
+    header: tuple[str, str, str, str] = ("verdict", "confidence", "unsure", "tag")
     labels: Mapping[Label, str] = dict(zip(SENTIMENTS, SENTIMENTS, strict=True))
     no_and_yes: tuple[str, str] = ("no", "yes")
 
@@ -34,12 +35,12 @@ def export(store: Store, key: ModelKey, actor: Actor, path: Path, scratch: Path 
         return write_rows(path, ["label", "text"], rows, scratch)
 
 
-def export_all(store: Store, path: Path, scratch: Path) -> int:
+def export_all(store: Store, model: str, path: Path, scratch: Path) -> int:
     with store.read() as connection:
         rows = (
             (example.label, example.text, key.scope)
             for key in sorted(examples.keys(connection))
-            if key.model == SENTIMENT
+            if key.model == model
             for example in examples.of_scope(connection, key)
         )
         return write_rows(path, ["label", "text", CHAT_COLUMN], rows, scratch)
@@ -47,11 +48,12 @@ def export_all(store: Store, path: Path, scratch: Path) -> int:
 
 def judge_rows(
     store: Store, key: ModelKey, rows: Iterable[Row], progress: Progress = no_progress
-) -> Iterator[tuple[Row, Verdict]]:
+) -> Iterator[tuple[Row, Verdict, Tagged | None]]:
     """A batch at a time, so that memory does not grow with the file."""
-    model, remaining = store.models.get(key), iter(rows)
+    model, remaining, tag = store.models.get(key), iter(rows), tagger(store, key.scope)
     while batch := _next_batch(remaining):
-        yield from zip(batch, model.classify([row.text for row in batch]), strict=True)
+        texts = [row.text for row in batch]
+        yield from zip(batch, model.classify(texts), tag(texts) if tag else [None] * len(batch), strict=True)
         progress(len(batch))
 
 
@@ -59,12 +61,12 @@ def add_verdicts(
     store: Store, key: ModelKey, rows: Rows, path: Path, words: VerdictWords, progress: Progress = no_progress
 ) -> Counter[Label]:
     """`path` is in a scratch folder. A row without text gets no verdict."""
-    counts = Counter[Label]()
+    counts, added = Counter[Label](), words.header if tagger(store, key.scope) else words.header[:-1]
 
     def judged() -> Iterator[Cells]:
-        for row, verdict in judge_rows(store, key, rows, progress):
+        for row, verdict, tagged in judge_rows(store, key, rows, progress):
             if not row.text.strip():
-                yield [*row.cells, "", "", ""]
+                yield [*row.cells, *("" for _ in added)]
                 continue
             counts[verdict.label] += 1
             yield [
@@ -72,9 +74,10 @@ def add_verdicts(
                 words.labels[verdict.label],
                 round(verdict.confidence, 3),
                 words.no_and_yes[verdict.unsure],
+                *([tagged.tag or ""] if tagged else []),
             ]
 
-    write_rows(path, [*rows.header, *words.header], judged())
+    write_rows(path, [*rows.header, *added], judged())
     return counts
 
 

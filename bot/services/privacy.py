@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from moodbayes.services.people import ANONYMOUS_ACCOUNT
-from moodbayes.storage import chats, inbox, lessons, privacy, state, submissions, tallies
+from moodbayes.storage import chats, group_admins, inbox, kept_messages, lessons, privacy, state, submissions, tallies
 from moodbayes.storage.database import Connection, Database
 from moodbayes.storage.scrub import empty_log, scrub
+from moodbayes.storage.statements import chunks
 from moodbayes.store.store import Store
 from moodbayes.store.unlearning import UndoPlan
 
@@ -16,6 +17,7 @@ TALLY_DAYS = 90
 DAYS_AFTER_REMOVAL = 30
 KEPT_CHARACTERS = 1_000_000
 """Of one person's texts sent for a verdict. Older ones go before their time."""
+_SENDERS_SHARE = 10
 # Telegram stops redelivering after a day.
 _RECEIPT_DAYS = 3
 
@@ -31,7 +33,7 @@ def has_opted_out(store: Store, person_id: int | None) -> bool:
 
 def set_opt_out(store: Store, person_id: int, opted_out: bool, receipt: int | None = None) -> None:
     with store.write(receipt) as connection:
-        privacy.set_opt_out(connection, store.lookups.opt_out_key(person_id), opted_out)
+        privacy.set_opt_out(connection, store.lookups.person_key(person_id), opted_out)
         if opted_out:
             privacy.erase_pending(connection, person_id)
         state.raise_revision(connection)
@@ -57,6 +59,8 @@ def forget(store: Store, person_id: int, receipt: int | None = None) -> Erased:
         lessons.anonymise(connection, person_id, ANONYMOUS_ACCOUNT)
         erased = Erased(undo.usage.examples, privacy.erase_pending(connection, person_id))
         chats.erase(connection, person_id)
+        chats.change_account(connection, person_id, ANONYMOUS_ACCOUNT)
+        group_admins.erase_person(connection, store.lookups.person_key(person_id))
         state.change(connection, unscrubbed_erasure=state.raise_revision(connection))
     if inbox.exists(store.database):
         with store.inbox.write() as connection:
@@ -81,6 +85,7 @@ def sweep(store: Store, now: float | None = None) -> None:
     with store.write() as connection:
         texts_before = moment - store.settings.privacy.retention_hours * 3600
         privacy.expire(connection, texts_before, moment - _RECEIPT_DAYS * _DAY)
+        kept_messages.expire(connection, moment, store.settings.privacy.max_insight_days)
         tallies.delete_before(connection, moment - TALLY_DAYS * _DAY)
     while _erase_a_removed_chat(store, moment - DAYS_AFTER_REMOVAL * _DAY):
         pass
@@ -90,12 +95,21 @@ def sweep(store: Store, now: float | None = None) -> None:
 
 
 def trim_recent_texts(store: Store, active_since: float) -> None:
-    """Hold whoever has asked for a verdict since then to `KEPT_CHARACTERS`."""
+    """Hold whoever has asked for a verdict since then to `KEPT_CHARACTERS`, and kept messages to their quotas."""
     with store.read() as connection:
         excess = submissions.past_allowance(connection, int(active_since), KEPT_CHARACTERS)
     if excess:
         with store.write() as connection:
             submissions.remove(connection, excess)
+    for _ in range(2):  # Senders first, and then accounts.
+        with store.read() as connection:
+            most = store.settings.limits.kept_megabytes * 10**6
+            excess = kept_messages.past_quotas(connection, int(active_since), most // _SENDERS_SHARE, most)
+        if not excess:
+            return
+        for part in chunks(excess):
+            with store.write() as connection:
+                kept_messages.remove(connection, part)
 
 
 def _erase_a_removed_chat(store: Store, removed_before: int) -> bool:

@@ -9,6 +9,7 @@ from moodbayes.errors import Phrase
 from moodbayes.files.chats.log import telegram_user_id
 from moodbayes.insights.findings import Findings
 from moodbayes.insights.messages import Message
+from moodbayes.services.tagging import tags_of
 from moodbayes.services.verdicts import must_fit
 from moodbayes.storage.schema import ModelKey
 from moodbayes.store.store import Store
@@ -21,6 +22,8 @@ def find(
     themes: int | None = None,
     since: datetime | None = None,
     progress: Progress = no_progress,
+    *,
+    only_since: bool = False,
 ) -> tuple[Findings, list[Phrase]]:
     """And notes on what was left out."""
     from moodbayes.insights.analysis import analyse  # The bot's own process has no use for it.
@@ -31,6 +34,9 @@ def find(
         number = sum(message.author in authors for message in messages)
         notes.append(Phrase("Messages left out because their authors opted out: {number:,}.", number=number))
         messages = [Message("") if message.author in authors else message for message in messages]
+    if store.tag_model(key.scope):
+        their_tags = tags_of(store, key.scope, [message.text for message in messages])
+        messages = [each._replace(tag=tag) if tag else each for each, tag in zip(messages, their_tags, strict=True)]
 
     def classify(texts: Sequence[str]) -> list[Verdict]:
         nonlocal unreported
@@ -38,7 +44,7 @@ def find(
         unreported = max(unreported - len(texts), 0)
         return model.classify(texts)
 
-    return analyse(messages, classify, themes=themes, since=since), notes
+    return analyse(messages, classify, themes=themes, since=since, only_since=only_since), notes
 
 
 def opted_out_authors(store: Store, messages: Sequence[Message]) -> set[str]:

@@ -14,7 +14,7 @@ from moodbayes.files.chats.log import telegram_user_id
 from moodbayes.files.dates import typed_date
 from moodbayes.files.messages import read_messages
 from moodbayes.insights.findings import Findings
-from moodbayes.services import corrections, evaluation, exports, imports, reports
+from moodbayes.services import corrections, evaluation, exports, imports, reports, tags
 from moodbayes.services.exports import VerdictWords
 from moodbayes.services.people import UNKNOWN_AUTHOR, Actor, Subject
 from moodbayes.services.review import WORTH_REVIEW
@@ -22,7 +22,6 @@ from moodbayes.storage.schema import ModelKey
 from moodbayes.store.store import Store
 
 _SAMPLES, _DOUBTFUL_ROWS = 3, 20
-_MORE_FOR_A_REPORT = 180 << 20  # It holds every message at once, with a vector for each.
 _RETURNED_AS = {".tsv": ".tsv", ".jsonl": ".jsonl", ".xlsx": ".xlsx", ".xls": ".xlsx", ".ods": ".xlsx"}
 
 
@@ -91,10 +90,9 @@ def preview(upload: Upload) -> Preview:
 
 
 def report(store: Store, key: ModelKey, upload: Upload) -> tuple[Findings, list[Phrase]]:
-    memory.import_nltk_alone()
     since = None if upload.since is None else typed_date(upload.since, upload.options.date_order)
     messages, notes = read_messages(upload.path, upload.options)
-    memory.allow_more(_MORE_FOR_A_REPORT)
+    memory.prepare_for_a_report()
     findings, left_out = reports.find(store, key, messages, since=since, progress=upload.advance)
     return findings, notes + left_out
 
@@ -105,7 +103,7 @@ def doubtful_rows(
     """The least certain, by their places in the file and in that order. With `from_row`: that, and those after it."""
     rows, only_own = read_rows(upload.path, upload.options), corrections.own_messages_only(store, key.scope)
     chat, doubtful = rows.layout.table.chat, list[tuple[float, int, Subject]]()
-    for place, (row, verdict) in enumerate(exports.judge_rows(store, key, rows)):
+    for place, (row, verdict, _) in enumerate(exports.judge_rows(store, key, rows)):
         if place == from_row or (place >= (from_row or 0) and verdict.confidence < WORTH_REVIEW and not verdict.taught):
             # A table's rows are its sender's, as in an import. A chat's are their writers'.
             author = telegram_user_id(chat.turns[place].sender_id) or UNKNOWN_AUTHOR if chat else actor.id
@@ -125,6 +123,9 @@ def train(store: Store, key: ModelKey, actor: Actor, upload: Upload, receipt: in
     if read_rows(upload.path, upload.options).layout.table.chat:
         raise RefusalError("A chat export holds other people's messages, so I don't learn it whole.")
     read = read_labelled(upload.path, upload.options)
+    if upload.options.tags:
+        rows = list(zip(read.texts, read.labels, strict=True))
+        return tags.learn_all(store, key.scope, actor, rows, upload.path.name, receipt, upload.advance)
     return imports.learn_all(store, key, actor, read.texts, read.labels, upload.path.name, receipt, upload.advance)
 
 

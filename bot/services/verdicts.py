@@ -15,6 +15,7 @@ from moodbayes.classifier.recipe import Evidence
 from moodbayes.errors import RefusalError
 from moodbayes.files.limits import MAX_TEXT_LENGTH
 from moodbayes.services.people import Subject
+from moodbayes.services.tagging import tags_of
 from moodbayes.storage.schema import ModelKey
 from moodbayes.storage.submissions import LaterVerdict, Submission
 from moodbayes.store.store import Store
@@ -47,6 +48,7 @@ class Judgement:
     words: list[str]
     may_keep: bool
     """Neither the author nor the one who asked has opted out."""
+    tag: Label | None
 
 
 @dataclass(frozen=True)
@@ -93,17 +95,20 @@ def judge(store: Store, questions: Sequence[Question]) -> list[Judgement]:
 
 
 def _judgement(store: Store, question: Question, explained: Explained) -> Judgement:
-    (_, subject, asker_id), (verdict, _, evidence) = question, explained
+    (key, subject, asker_id), (verdict, _, evidence) = question, explained
     reasons = [] if verdict.taught else [r for r in _reasons(subject.text, verdict, evidence) if r.favours_verdict]
     words = [reason.word for reason in reasons[:_WORDS_SHOWN] if reason.weight >= _DECIDING_SHARE * reasons[0].weight]
-    return Judgement(verdict, words, not any(map(store.lookups.has_opted_out, {subject.author_id, asker_id})))
+    may_keep = not any(map(store.lookups.has_opted_out, {subject.author_id, asker_id}))
+    return Judgement(verdict, words, may_keep, tags_of(store, key.scope, [subject.text])[0])
 
 
-def judge_watched(store: Store, chat_id: int, subject: Subject, sender_id: int | None) -> Verdict | None:
-    """None if the author or the sender has opted out of being watched."""
+def judge_watched(
+    store: Store, chat_id: int, subject: Subject, sender_id: int | None
+) -> tuple[Verdict, Label | None] | None:
+    """And its tag. None if the author or the sender has opted out of being watched."""
     if any(map(store.lookups.has_opted_out, {subject.author_id, sender_id})):
         return None
-    return store.models.get(ModelKey(chat_id)).classify([subject.text])[0]
+    return store.models.get(ModelKey(chat_id)).classify([subject.text])[0], tags_of(store, chat_id, [subject.text])[0]
 
 
 def explain(store: Store, key: ModelKey, text: str) -> Explanation:

@@ -14,8 +14,8 @@ from scipy.sparse.linalg import lsqr
 
 from moodbayes.classifier.arrays import Floats
 from moodbayes.classifier.sentiment import SENTIMENTS
+from moodbayes.classifier.word_vectors import DIMENSIONS, VECTORS_FILE, Vectors, VectorTable, unit
 from moodbayes.insights.clauses import cut
-from moodbayes.insights.vectors import DIMENSIONS, VECTORS_FILE, Vectors, VectorTable, unit
 from moodbayes.starter import vector_sources as sources
 from moodbayes.starter.build_lexicon import ENGLISH_MODEL, Embed
 from moodbayes.starter.corpora import Example

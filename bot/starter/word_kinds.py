@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from moodbayes.classifier.tuned.characters import fold
 from moodbayes.classifier.tuned.lexicon import shipped_lexicon
 from moodbayes.classifier.tuned.tokens import tokenize
+from moodbayes.classifier.word_vectors import Kind, Vectors
 from moodbayes.insights.clauses import Clauses
-from moodbayes.insights.vectors import Kind, Vectors
 from moodbayes.starter import FOLDER
 from moodbayes.starter.vector_sources import jieba_dictionary
 

@@ -1,13 +1,14 @@
-"""Chat settings and opt-outs, which every message needs, cached until the database changes."""
+"""Chat settings, opt-outs and who has tags, which every message needs, cached until the database changes."""
 
 import threading
 
 from cachetools import LRUCache
 
 from moodbayes.classifier.hashing import short_hash
-from moodbayes.storage import chats, privacy, state
+from moodbayes.storage import chats, definitions, privacy, state
 from moodbayes.storage.chats import Chat
 from moodbayes.storage.database import Database
+from moodbayes.storage.schema import SHARED, TAGS
 from moodbayes.store.revision import RevisionWatch
 
 _CHATS_IN_MEMORY = 1024
@@ -19,6 +20,7 @@ class Lookups:
         self._watch = watch
         self._chats: LRUCache[int, tuple[int, Chat]] = LRUCache(_CHATS_IN_MEMORY)
         self._opt_outs: tuple[int, frozenset[int]] = -1, frozenset()
+        self._tagged_scopes: tuple[int, frozenset[int]] = -1, frozenset()
         self._lock = threading.Lock()
         with database.read() as connection:
             self._salt = state.read(connection).salt
@@ -46,9 +48,18 @@ class Lookups:
             with self._database.read() as connection:
                 keys = privacy.opt_out_keys(connection)
             self._opt_outs = revision, keys
-        return bool(keys) and self.opt_out_key(person_id) in keys
+        return bool(keys) and self.person_key(person_id) in keys
 
-    def opt_out_key(self, person_id: int) -> int:
+    def has_tags(self, scope: int) -> bool:
+        revision = self._watch.current()
+        read_at, scopes = self._tagged_scopes
+        if read_at != revision:
+            with self._database.read() as connection:
+                scopes = definitions.scopes_with(connection, TAGS)
+            self._tagged_scopes = revision, scopes
+        return scope in scopes or SHARED in scopes
+
+    def person_key(self, person_id: int) -> int:
         return short_hash(b"%d" % person_id, self._salt)
 
     def _cached(self, chat_id: int, revision: int | None) -> Chat | None:

@@ -12,7 +12,7 @@ from moodbayes.classifier.counts import Counts, Segment
 from moodbayes.classifier.layers import Layer, Layers
 from moodbayes.classifier.model import Model
 from moodbayes.classifier.recipe import Recipe
-from moodbayes.errors import MoodbayesError
+from moodbayes.errors import RefusalError
 from moodbayes.storage import definitions, segments, state
 from moodbayes.storage.database import Connection, Database
 from moodbayes.storage.definitions import Definition
@@ -30,6 +30,10 @@ _WAIT_FOR_NEW_BASE_SECONDS = 0.005
 _OUTDATED = -1
 
 Segments = dict[SegmentKey, Segment]
+
+
+class NoModelError(RefusalError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,7 @@ class ModelCache:
             return known
         definition = definitions.find(connection, key)
         if definition is None:
-            raise MoodbayesError(f"There is no model named {key.model!r} here.")
+            raise NoModelError("There is no model named {name!r} here.", name=key.model)
         is_shared, known = definition.scope == SHARED, known if known and known.definition == definition else None
         keys = [each for each in segments.visible_to(connection, key) if is_shared or each.scope == key.scope]
         base_keys = [each for each in keys if each.scope in (STARTER, SHARED)]

@@ -7,14 +7,16 @@ from functools import cached_property
 from typing import Protocol, Self, TypeVar
 
 from moodbayes.classifier.choice import RecipeChoice
+from moodbayes.classifier.model import Model
 from moodbayes.errors import RefusalError
 from moodbayes.settings import Settings
 from moodbayes.storage.database import Connection, Database
 from moodbayes.storage.inbox import open_inbox
 from moodbayes.storage.migrate import migrate
+from moodbayes.storage.schema import TAGS, ModelKey
 from moodbayes.store.count_updates import SMALL_JOB_BYTES
 from moodbayes.store.lookups import Lookups
-from moodbayes.store.model_cache import ModelCache
+from moodbayes.store.model_cache import ModelCache, NoModelError
 from moodbayes.store.rebuilding import prepare
 from moodbayes.store.revision import RevisionWatch
 from moodbayes.store.word_cache import WordCache
@@ -105,6 +107,15 @@ class Store:
                     plan.after_commit(self.models.words)
                 return
         raise RefusalError("The same texts kept being taught meanwhile, so nothing changed. Please try again.")
+
+    def tag_model(self, scope: int) -> Model | None:
+        with suppress(NoModelError):  # The last tag may have gone a moment ago.
+            return self.models.get(ModelKey(scope, TAGS)) if self.lookups.has_tags(scope) else None
+        return None
+
+    def kept_days(self, chat_id: int) -> int:
+        """How long the chat's messages are kept; 0 if they are not."""
+        return min(self.lookups.chat(chat_id).insight_days, self.settings.privacy.max_insight_days)
 
     def check_work(self, byte_count: int) -> None:
         if self._small_jobs_only and byte_count > SMALL_JOB_BYTES:

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from moodbayes.classifier.labels import unused_label
 from moodbayes.classifier.layers import Change
-from moodbayes.storage import examples, lessons
+from moodbayes.storage import definitions, examples, lessons, state, tallies
 from moodbayes.storage.database import Connection
 from moodbayes.storage.lessons import LessonKey
-from moodbayes.storage.schema import ModelKey
+from moodbayes.storage.schema import TAGS, ModelKey
 from moodbayes.store.count_updates import CountUpdate, clear_counts
 from moodbayes.store.examples import counts_of, standing
 from moodbayes.store.store import Store
@@ -29,6 +30,7 @@ class UndoPlan:
             _Clearing(key, ids) if key in whole else _Subtraction(store, connection, key, ids)
             for key, ids in by_model.items()
         ]
+        self._tag_models = [key for key in by_model if key.model == TAGS]
         self.is_large = any(part.is_large for part in self._parts)
 
     def still_holds(self, connection: Connection) -> bool:
@@ -37,10 +39,28 @@ class UndoPlan:
     def save(self, connection: Connection) -> None:
         for part in self._parts:
             part.save(connection)
+        for key in self._tag_models:
+            forget_unused_tags(connection, key)
 
     def after_commit(self, cache: WordCache) -> None:
         for part in self._parts:
             part.after_commit(cache)
+
+
+def forget_unused_tags(connection: Connection, key: ModelKey) -> None:
+    """A tag's name is someone's text too, and goes with its last example."""
+    old, used = definitions.find(connection, key), examples.labels_in(connection, key)
+    if old is None or old.scope != key.scope:
+        return
+    labels = [label if label in used or not at else unused_label(at) for at, label in enumerate(old.labels)]
+    if used and labels == old.labels:
+        return
+    tallies.delete_other_labels(connection, key, used)
+    if used:
+        definitions.save(connection, old._replace(labels=labels))
+    else:
+        definitions.remove(connection, key)
+    state.raise_revision(connection)
 
 
 class _Clearing:

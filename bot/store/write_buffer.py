@@ -1,6 +1,7 @@
 """Gathers the small writes that come with every verdict, so that no verdict waits for the disk.
 
 Every transaction saves them first, and the reads here see them beside what is stored, so no caller has to flush.
+Kept messages are the exception: they are read only once saved.
 """
 
 import threading
@@ -8,9 +9,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TypeVar
 
-from moodbayes.storage import state, submissions, tallies
+from moodbayes.storage import group_admins, kept_messages, state, submissions, tallies
 from moodbayes.storage.database import Connection, Database
+from moodbayes.storage.group_admins import AdminList
+from moodbayes.storage.kept_messages import Answer, Edit, KeptMessage
 from moodbayes.storage.schema import ModelKey
 from moodbayes.storage.submissions import LaterVerdict, Submission
 from moodbayes.storage.tallies import Grouping, TallyKey
@@ -18,7 +22,8 @@ from moodbayes.storage.tallies import Grouping, TallyKey
 # While the disk is full, the oldest are dropped rather than let memory grow.
 _MAX_WAITING = 20_000
 
-Item = Submission | LaterVerdict | TallyKey
+T = TypeVar("T")
+Item = Submission | LaterVerdict | TallyKey | KeptMessage | Answer | Edit | AdminList
 
 
 class WriteBuffer:
@@ -41,8 +46,10 @@ class WriteBuffer:
             del self._items[:-_MAX_WAITING]
             items = self._items[:]
             submissions.save(connection, _submissions(items))
-            submissions.supersede(connection, [item for item in items if isinstance(item, LaterVerdict)])
-            tallies.add(connection, Counter(item for item in items if isinstance(item, TallyKey)))
+            submissions.supersede(connection, _only(LaterVerdict, items))
+            tallies.add(connection, Counter(_only(TallyKey, items)))
+            kept_messages.save(connection, _only(KeptMessage, items), _only(Answer, items), _only(Edit, items))
+            group_admins.replace(connection, _only(AdminList, items))
             yield connection
             with self._committing:
                 connection.commit()
@@ -87,10 +94,12 @@ class Snapshot:
         stored = submissions.least_certain(self.connection, chat_id, since, below, **equal)
         return min(filter(None, [*waiting, stored]), key=lambda each: (each.confidence, each.message_id), default=None)
 
-    def tallies(self, key: ModelKey, by: Grouping, start: int, end: int) -> dict[int, Counter[str]]:
-        sums = tallies.summed(self.connection, key, by, start, end)
-        for item in self._items:
-            if isinstance(item, TallyKey) and (item.chat_id, item.model) == key and start <= item.slot < end:
+    def tallies(
+        self, key: ModelKey, by: Grouping, start: int, end: int, topic_id: int | None = None
+    ) -> dict[int, Counter[str]]:
+        sums = tallies.summed(self.connection, key, by, start, end, topic_id)
+        for item in _only(TallyKey, self._items):
+            if (item.chat_id, item.model) == key and start <= item.slot < end and topic_id in (None, item.topic_id):
                 sums.setdefault(getattr(item, by), Counter())[item.label] += 1
         return sums
 
@@ -104,3 +113,7 @@ class Snapshot:
 def _submissions(items: Sequence[Item]) -> list[Submission]:
     """Each message's latest."""
     return list({(item.chat_id, item.message_id): item for item in items if isinstance(item, Submission)}.values())
+
+
+def _only(kind: type[T], items: Sequence[Item]) -> list[T]:
+    return [item for item in items if isinstance(item, kind)]

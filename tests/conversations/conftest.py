@@ -52,3 +52,11 @@ def start(telegram, db, operator):
 async def bot(start):
     async with start() as bot:
         yield bot
+
+
+@pytest.fixture
+async def insightful(bot, admin, group):
+    """The group, with insights on and an admin whom the bot can write to."""
+    await bot.ask(admin, "/start")
+    await bot.ask(admin, "/settings insights on", to=group)
+    return group

@@ -2,6 +2,8 @@
 
 import asyncio
 import sqlite3
+import subprocess
+import sys
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
@@ -66,18 +68,28 @@ class Bot:
 
     async def run_job(self, job, now):
         await job.run(self.runtime, self.application.bot, now)
+        await self.runtime.finish_sending()
 
     def rows(self, query):
         with closing(sqlite3.connect(self.db)) as connection:
             return connection.execute(query).fetchall()
 
+    def stored_bytes(self):
+        """Read by another process: closing a file in this one would drop the bot's locks on it."""
+        script = "import sys\nfor name in sys.argv[1:]: sys.stdout.buffer.write(open(name, 'rb').read())"
+        return subprocess.check_output([sys.executable, "-c", script, *self.db.parent.glob(f"{self.db.name}*")])
+
+    def kept(self):
+        return [text for (text,) in self.rows("SELECT text FROM kept_messages ORDER BY sent_at, message_id")]
+
     def taught(self, chat=None):
         """Labels by text, in a chat or else in the shared model."""
-        query = f"SELECT text, label FROM examples WHERE active AND scope = {chat.id if chat else 0}"
+        scope = chat.id if chat else 0
+        query = f"SELECT text, label FROM examples WHERE active AND model = 'sentiment' AND scope = {scope}"
         return dict(self.rows(query))
 
     def tallied(self, chat):
-        query = f"SELECT total(count) FROM tallies WHERE chat_id = {chat.id}"
+        query = f"SELECT total(count) FROM tallies WHERE model = 'sentiment' AND chat_id = {chat.id}"
         return self.rows(query)[0][0]
 
 

@@ -122,7 +122,7 @@ async def test_mood_compares_periods_by_topic_and_names_nobody(bot, telegram, ad
     assert picture.photo and picture.thread_id == news.id and talker.name not in week.text
     assert "Messages: 3 " in (await bot.ask(talker, "/mood day", to=forum)).text
     assert "General: 0% negative of 1" in (await bot.ask(talker, "/mood month", to=forum)).text
-    assert "Send /mood day" in (await bot.ask(talker, "/mood year", to=forum)).text
+    assert "Give a length" in (await bot.ask(talker, "/mood year", to=forum)).text
 
 
 async def test_mood_days_follow_the_chats_time_zone(bot, telegram, member):

@@ -13,12 +13,13 @@ FEATURES = Features(declarations(), {})
 VOCABULARY = r"""
     positive negative neutral pos 好评 👍 - + chat shared yes skip suggestion submission mode watch reply timezone
     language zh digest daily own on alerts optin day month xlsx --label --sheet --text-column --encoding --scheme
+    insights reminder public setup done tags none 3d 2026-01-01 6b39c000.3c.
     0 1 2 3 50 -1 all rest good ٣ ² 9999999999999999 99999999999999999999 1e3 <b> {0} %s / @ \ ../ UTC+8
 """
 WORDS = st.sampled_from(VOCABULARY.split())
 PIECES = st.lists(WORDS | st.text(st.characters(codec="utf-8"), max_size=8), max_size=4)
 # Left out: /stats, which reads no arguments, and pictures, which take long.
-NAMES = st.sampled_from(sorted(FEATURES.commands.keys() - {"stats", "mood"}))
+NAMES = st.sampled_from(sorted(FEATURES.commands.keys() - {"stats", "mood", "report"}))
 TYPED = st.builds(lambda name, gap, pieces: f"/{name} {gap.join(pieces)}", NAMES, st.sampled_from(" \n:：="), PIECES)
 DATA = st.builds(
     lambda name, pieces: ":".join(["mb", name, *pieces]), st.sampled_from(sorted(FEATURES.buttons)), PIECES

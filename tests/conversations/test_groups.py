@@ -5,14 +5,18 @@ from moodbayes.services import privacy
 from tests.conversations.harness import ADMINS_ONLY, ANGRY, HAPPY, headline
 
 
-async def test_a_group_is_left_alone_until_someone_asks(bot, telegram, admin, member):
+async def test_a_group_is_greeted_once_and_left_alone_until_someone_asks(bot, telegram, admin, member):
     group = telegram.group(admin, member, bot="left")
     group.add_bot()
     group.promote_bot()
+    await bot.idle()
     member.say(ANGRY, to=group)
     group.join(telegram.person())
     await bot.idle()
-    assert group.sent == [] and bot.tallied(group) == 0
+    group.remove_bot()
+    group.add_bot()
+    await bot.idle()
+    assert ["keep nothing" in sent.text for sent in group.sent] == [True] and bot.tallied(group) == 0
 
 
 async def test_in_privacy_mode_addressed_commands_and_replies_work(bot, telegram, admin, member):

@@ -79,7 +79,7 @@ async def test_made_up_buttons_give_a_member_no_rights(bot, admin, member, group
     await bot.ask(member, "/feedback positive waiting", to=group)
     for data in (
         *("undo:1", "undo:1:chat:0", "history:chat:0", "teacher:1:chat:yes", "review:suggestion:1:positive"),
-        *("review:suggestion:1:skip", "set:mode:watch", "timezones", "file:train", "export:csv"),
+        *("review:suggestion:1:skip", "set:mode:watch", "panel:timezones", "file:train", "export:csv"),
     ):
         assert ADMINS_ONLY in (await bot.press(member, learned, data=f"mb:{data}")).toast
     assert bot.taught(group) == {HAPPY: "negative"} and learned.edits == 0

@@ -1,6 +1,4 @@
 import logging
-import subprocess
-import sys
 import time
 
 from moodbayes.services import privacy
@@ -10,15 +8,9 @@ SECRET = "xylozebra"
 SECRET_ZH = "魑魅魍魉"
 
 
-def stored_bytes(bot):
-    """Read by another process: closing a file in this one would drop the bot's locks on it."""
-    script = "import sys\nfor name in sys.argv[1:]: sys.stdout.buffer.write(open(name, 'rb').read())"
-    return subprocess.check_output([sys.executable, "-c", script, *bot.db.parent.glob(f"{bot.db.name}*")])
-
-
 def traces(bot, *things):
     """Those of the texts and ids that are anywhere in the database's files. SQLite writes such an id in six bytes."""
-    content = stored_bytes(bot)
+    content = bot.stored_bytes()
     forms = {thing: [str(thing).encode()] for thing in things}
     for number in (thing for thing in things if isinstance(thing, int)):
         forms[number] += [number.to_bytes(6, "big"), number.to_bytes(8, "little")]

@@ -29,6 +29,11 @@ stats             yes        yes       admins     admins     yes        yes     
 settings          yes        yes       admins     admins     admins     yes        yes
 file              yes        yes       admins     admins     admins     yes        yes
 export            yes        yes       admins     admins     admins     yes        yes
+themes            yes        yes       admins     admins     admins     yes        yes
+report            yes        yes       admins     admins     admins     yes        yes
+queue             yes        yes       admins     admins     admins     yes        yes
+groups            yes        yes       admins     admins     admins     yes        yes
+tag a text        yes        yes       admins     admins     admins     yes        yes
 teach + text      operators  yes       operators  operators  operators  operators  operators
 history shared    operators  yes       operators  operators  operators  operators  operators
 export shared     operators  yes       operators  operators  operators  operators  operators

@@ -137,7 +137,7 @@ async def test_a_week_in_a_busy_forum(start, telegram, cli, db, tmp_path, monkey
         leaver = next(message.author for message in forum.watched if message.text in taught)
         await forum.press(leaver, await bot.ask(leaver, "/forgetme", to=chat), "forget")
         assert len(bot.taught(chat)) < len(taught)
-        stored = b"".join(path.read_bytes() for path in tmp_path.glob("moodbayes.db*"))
+        stored = bot.stored_bytes()
         unasked = {message.text for message in forum.watched if len(message.text) > 25}
         unasked = {text for text in unasked if text not in "".join([mixed, *taught])}
         assert not [text for text in sorted(unasked)[::10] if text.encode() in stored]

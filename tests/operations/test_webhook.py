@@ -2,6 +2,7 @@ import asyncio
 import socket
 import time
 from contextlib import AsyncExitStack
+from datetime import UTC, datetime, timedelta
 from math import inf
 
 import pytest
@@ -9,10 +10,11 @@ import pytest
 from benchmarks import workers
 from moodbayes import Analyzer
 from moodbayes.commands.alerts import PendingAlerts
+from moodbayes.commands.queue import REMINDERS
 from moodbayes.errors import MoodbayesError
 from moodbayes.server import webhook
 from moodbayes.services import chats as chat_rules
-from moodbayes.services import inbox
+from moodbayes.services import inbox, privacy
 from moodbayes.storage import tallies
 from moodbayes.storage.chats import Chat
 from moodbayes.storage.database import Database
@@ -29,6 +31,7 @@ from tests.operations.harness import (
     taught,
     write_lock,
 )
+from tests.samples import steady, with_outage
 
 
 def tallied(chat, when, **counts):
@@ -155,11 +158,45 @@ async def test_digests_and_alerts_go_out_once(telegram, running, postgres_url):
             admin.say(f"this is terrible, I hate it {number}", to=group)
         await sender.deliver()
         await telegram.until(lambda: admin.chat.sent and all(len(reader.chat.sent) > 1 for reader in readers))
-        await eventually(lambda: not any(server.plugin.runtime.state(PendingAlerts).chats for server in servers))
+        await eventually(lambda: not any(server.plugin.runtime.state(PendingAlerts).negative for server in servers))
     [alert] = admin.chat.sent
     assert "has turned" in alert.text
     for reader in readers:
         assert [bool(message.photo) for message in reader.chat.sent] == [False, True]
+
+
+async def test_workers_share_kept_messages_and_send_one_burst_and_one_reminder(telegram, running, postgres_url):
+    admin, ports, now = telegram.person(), [free_port() for _ in range(2)], datetime.now(UTC)
+    group = telegram.group(admin, bot="administrator")
+
+    async def asked(text, **where):
+        said = admin.say(text, **where)
+        await sender.deliver()
+        return await said.answer()
+
+    async with AsyncExitStack() as stack:
+        servers = [await stack.enter_async_context(running(port, database={"url": postgres_url})) for port in ports]
+        sender = await stack.enter_async_context(WebhookSender(telegram, ports))
+        await asked("/start")
+        for command in ("/settings insights on", "/settings reminder 60", "/tag login my password is rejected"):
+            await asked(command, to=group)
+        rows = with_outage(steady(days=3), 12)
+        for at, (_, subject, text) in enumerate(sorted(rows, key=lambda row: row[1] == "outage")):
+            if at == len(rows) - 12:
+                await asked("/settings alerts on", to=group)
+            last = telegram.person().say(
+                text, to=group, date=now - timedelta(hours=0.5 if subject == "outage" else 70 - at / 2)
+            )
+        await sender.deliver()
+        await telegram.until(lambda: any("password" in each.text for each in admin.chat.sent), 60)
+        admin.say("fixed", reply_to=last)
+        await asyncio.gather(
+            *(REMINDERS.run(s.plugin.runtime, s.plugin._application.bot, time.time()) for s in servers)
+        )
+        for command, words in (("/queue", "🏷 login"), ("/themes", "password"), ("/mood 3d", "login: 12")):
+            assert words in (await asked(command, to=group)).text
+        await asyncio.to_thread(privacy.trim_recent_texts, servers[0].plugin.runtime.store, 0)
+    assert [sum(sign in each.text for each in admin.chat.sent) for sign in ("Many are", "⏰")] == [1, 1]
 
 
 async def test_three_workers_lose_nothing_when_one_is_killed(tmp_path, postgres_url):

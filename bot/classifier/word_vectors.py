@@ -1,21 +1,29 @@
 """The shipped table of word vectors, which `moodbayes.starter.build_vectors` writes."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from moodbayes.classifier.arrays import Ints
+from moodbayes.classifier.tuned.characters import HAN_RANGES
 
-VECTORS_FILE = Path(__file__).with_name("vectors.npz")
+VECTORS_FILE = Path(__file__).with_name("word_vectors.npz")
 DIMENSIONS = 128
 
 Vectors = NDArray[np.float32]
+Number = TypeVar("Number", bound=np.number[Any])
 
+_ENDING = re.compile(r"(?:'s|es|ed|ing)$")
+_DRAWN_OUT = re.compile(r"(.)\1+")
+_LONGEST_PIECE = 4
+_HAN = re.compile(f"[{HAN_RANGES}]")
 _BLOCK = 2048
 _LEVELS, _STEPS_PER_DEVIATION = 16, 3
 
@@ -48,11 +56,35 @@ class VectorTable:
         packed = levels[:, : DIMENSIONS // 2] * _LEVELS + levels[:, DIMENSIONS // 2 :]
         return cls(_places(words), packed, np.linalg.norm(vectors, axis=1).astype(np.float16), kinds)
 
+    def steps(self, places: NDArray[np.integer]) -> NDArray[np.int8]:
+        """The directions, in odd whole numbers."""
+        levels = np.hstack(np.divmod(self.directions[places], _LEVELS)).astype(np.int8)
+        steps: NDArray[np.int8] = 2 * levels - np.int8(_LEVELS - 1)
+        return steps
+
     def vectors(self, places: NDArray[np.integer]) -> Vectors:
-        found = np.hstack(np.divmod(self.directions[places], _LEVELS)).astype(np.float32)
-        found -= (_LEVELS - 1) / 2
+        found = self.steps(places).astype(np.float32)
         unit(found, out=found)
         found *= self.lengths[places, None]
+        return found
+
+    def pieces(self, word: str) -> list[int]:
+        """The places of what a word that the table lacks is made of."""
+        if not _HAN.search(word):
+            spellings = (
+                word.removesuffix("s"),
+                _ENDING.sub("", word),
+                _DRAWN_OUT.sub(r"\1\1", word),
+                _DRAWN_OUT.sub(r"\1", word),
+                word.lstrip("0123456789"),
+            )
+            return [self.places[each] for each in spellings if len(each) > 1 and each in self.places][:1]
+        found, start = [], 0
+        while start < len(word):
+            ends = range(min(start + _LONGEST_PIECE, len(word)), start, -1)
+            if end := next((end for end in ends if word[start:end] in self.places), 0):
+                found.append(self.places[word[start:end]])
+            start = end or start + 1
         return found
 
     def save(self, path: Path) -> None:
@@ -74,9 +106,9 @@ def unit(vectors: Vectors, out: Vectors | None = None) -> Vectors:
     return scaled
 
 
-def sums(vectors: Vectors, words: Ints, groups: Ints, number_of_groups: int) -> Vectors:
+def sums(vectors: NDArray[Number], words: Ints, groups: Ints, number_of_groups: int) -> NDArray[Number]:
     """The sum of the `words`' vectors for each group. `groups` is sorted."""
-    total = np.zeros((number_of_groups, vectors.shape[1]), np.float32)
+    total = np.zeros((number_of_groups, vectors.shape[1]), vectors.dtype)
     sizes = np.bincount(groups, minlength=number_of_groups)
     starts, longest_first = sizes.cumsum() - sizes, (-sizes).argsort(kind="stable")
     for at in range(0, np.count_nonzero(sizes), _BLOCK):
