@@ -70,8 +70,12 @@ class Analyzer:
             return tag_lessons.evaluate(self._store, chat, [text for text, _ in pairs], [name for _, name in pairs])
         return evaluation.evaluate(self._store, ModelKey(chat), *_columns(examples))
 
-    def features(self, number: int = 20, label: str | None = None, *, chat: int = SHARED) -> list[RankedTerm]:
-        return evaluation.ranking(self._store, ModelKey(chat), number, _label(label) if label else None)
+    def features(
+        self, number: int = 20, label: str | None = None, *, chat: int = SHARED, all_words: bool = False
+    ) -> list[RankedTerm]:
+        return evaluation.ranking(
+            self._store, ModelKey(chat), number, _label(label) if label else None, all_words=all_words
+        )
 
     def report(
         self,

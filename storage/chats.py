@@ -44,6 +44,7 @@ class Chat(NamedTuple):
     staff_chat_id: int | None = None
     console_chat_id: int | None = None
     greeted: bool = False
+    spot_check: list[float] | None = None
 
 
 _SELECT = select(*(chats.c[name] for name in Chat._fields))

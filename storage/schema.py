@@ -165,6 +165,7 @@ chats = Table(
     Column("staff_chat_id", BigInteger),
     Column("console_chat_id", BigInteger),  # Of a private chat: the group that its commands are about.
     Column("greeted", Boolean, nullable=False, server_default=false()),
+    Column("spot_check", JSON(none_as_null=True)),  # The counts of the latest quick check.
 )
 
 # Only of chats that have turned insights on.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, case, delete, exists, func, select, update
 
-from moodbayes.storage.schema import examples, submissions
+from moodbayes.storage.schema import SENTIMENT, examples, submissions
 from moodbayes.storage.statements import upsert
 
 # What a row takes besides its text, so that empty texts count too.
@@ -75,12 +75,21 @@ def least_certain(
     connection: Connection, chat_id: int, since: int, below: float, **equal: int | None
 ) -> Submission | None:
     """Of those that nobody has reviewed or taught."""
-    taught = exists().where(examples.c.scope == chat_id, examples.c.fingerprint == submissions.c.fingerprint)
+    taught = exists().where(
+        examples.c.scope == chat_id, examples.c.model == SENTIMENT, examples.c.fingerprint == submissions.c.fingerprint
+    )
     query = _SELECT.filter_by(chat_id=chat_id, reviewed=False, **equal).where(
         submissions.c.created_at >= since, submissions.c.confidence < below, ~taught
     )
     row = connection.execute(query.order_by(submissions.c.confidence, submissions.c.message_id).limit(1)).first()
     return Submission(*row) if row else None
+
+
+def texts_between(connection: Connection, chat_id: int, start: int, end: int, most: int) -> list[str]:
+    query = (
+        select(submissions.c.text).filter_by(chat_id=chat_id).where(submissions.c.created_at.between(start, end - 1))
+    )
+    return list(connection.scalars(query.order_by(submissions.c.message_id.desc()).limit(most)))
 
 
 def mark_reviewed(connection: Connection, chat_id: int, fingerprint: int) -> None:

@@ -126,4 +126,4 @@ async def _under_load(db, texts, file):
 
 def _vocabulary(db):
     with Analyzer(db) as analyzer:
-        return len(analyzer.features(10**9))
+        return len(analyzer.features(10**9, all_words=True))

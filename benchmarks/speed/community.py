@@ -29,6 +29,7 @@ async def _run(corpora, db):
     texts = [text for text, _ in rows(corpora, "unseen/[ez][nh]_*.csv") if not text.startswith("/")]
     tagged = [(row["text"], row["label"]) for row in read_csv(corpora / "tags/en_airline_reasons.csv")[:100]]
     async with serving(db, pinned=False) as (telegram, _):
+        telegram.patience = 90
         admin, figures = telegram.person(), defaultdict(list)
 
         async def group_with(*settings):

@@ -25,6 +25,7 @@ UPDATE_TYPES = (
     Update.MY_CHAT_MEMBER,
     Update.CHAT_MEMBER,
 )
+_HELP_WORDS = ("help", "帮助", "幫助", "菜单", "怎么用")
 _BUTTON = re.compile(r"(?:@(?P<about>[1-9a-f][0-9a-f]{,12}):)?(?P<action>\w+):?(?P<arguments>.*)", re.DOTALL)
 
 
@@ -99,6 +100,10 @@ class Router:
             return None
         if message.document and (message.document.file_name or "").lower().endswith(DATA_SUFFIXES):
             return self._on("private_file")
+        if (message.text or "").casefold().strip(" !?！？。.") in _HELP_WORDS and not message.forward_origin:
+            name = self._features.command_names["help"]
+            if name and (route := self._command(TypedCommand(name, "", ""), is_private)):
+                return route
         has_content = message.text or message.effective_attachment or "rich_message" in message.api_kwargs
         return self._on("private_message") if has_content else None
 

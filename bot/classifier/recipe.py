@@ -40,6 +40,8 @@ class Evidence(NamedTuple):
 
     start: int
     end: int
+    text: str
+    """As the recipe reads it."""
     base: Sequence[float]
     """From the starter and the shared model."""
     chat: Sequence[float]

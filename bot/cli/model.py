@@ -92,10 +92,18 @@ def check(settings: Settings, as_json: bool) -> None:
 @click.option("--label", metavar="LABEL", callback=to_label, help="Only terms that lean to this class.")
 @click.option("-n", "--top", "number", type=click.IntRange(1), default=20, metavar="N", help="How many.")
 @click.option("--own", is_flag=True, help="With --chat: only what that chat taught.")
+@click.option("--all", "all_words", is_flag=True, help="Filler such as 'the' too.")
 @chat_option
 @json_option
 def features(
-    settings: Settings, words: tuple[str, ...], label: Label | None, number: int, own: bool, scope: int, as_json: bool
+    settings: Settings,
+    words: tuple[str, ...],
+    label: Label | None,
+    number: int,
+    own: bool,
+    all_words: bool,
+    scope: int,
+    as_json: bool,
 ) -> None:
     """Rank the model's words by chi-square, with their counts per class."""
     for word in words:
@@ -104,7 +112,9 @@ def features(
         else:
             label = to_label(None, None, word)
     with Store(settings) as store:
-        terms = evaluation.ranking(store, ModelKey(scope), number, label, own=own and scope != SHARED)
+        terms = evaluation.ranking(
+            store, ModelKey(scope), number, label, own=own and scope != SHARED, all_words=all_words
+        )
     if as_json:
         print_json([term._asdict() | {"counts": dict(zip(SENTIMENTS, term.counts, strict=True))} for term in terms])
         return

@@ -41,9 +41,9 @@ async def features(request: Request) -> None:
     if wanted:
         await request.say(await _of_tags(request, wanted))
         return
-    label, number, wants_chart = _ranking_options(request.arguments.replace(":", " "))
-    own = await request.runtime.read(evaluation.ranking, request.model, number, label, own=True)
-    whole = await request.runtime.read(evaluation.ranking, request.model, number, label)
+    label, number, wants_chart, all_words = _ranking_options(request.arguments.replace(":", " "))
+    own = await request.runtime.read(evaluation.ranking, request.model, number, label, own=True, all_words=all_words)
+    whole = await request.runtime.read(evaluation.ranking, request.model, number, label, all_words=all_words)
     rankings = {t.plain("Taught in this chat"): own, t.plain("Whole model"): whole}
     can_draw = any(terms and terms[0].score for terms in rankings.values())
     if wants_chart and can_draw:
@@ -53,9 +53,16 @@ async def features(request: Request) -> None:
             if terms and terms[0].score:
                 await request.outbox.photo(await request.runtime.run_in_process(_picture, t, title, terms))
         return
-    legend = t("Chi-square score, then counts: {labels}", labels="/".join(class_names(t)).lower())
+    legend = t(
+        "The words that best tell the moods apart, with their chi-square score and counts: {labels}",
+        labels="/".join(class_names(t)).lower(),
+    )
     first, second = (_list(t, title, terms) for title, terms in rankings.items())
-    draw = [[button(t.plain("Draw it"), "features", label or "", number, "chart")]] if can_draw else []
+    again = "features", label or "", number
+    draw = [
+        [button(t.plain("Draw it"), *again, "all" * all_words, "chart")] * can_draw
+        + [button(t.plain("All words"), *again, "all")] * (not all_words)
+    ]
     html = lines(legend, "", first, "", second)
     if len(html.encode("utf-16-le")) // 2 > MessageLimit.MAX_TEXT_LENGTH - _ROOM_FOR_A_HEADING:
         await request.say(lines(legend, "", first))
@@ -75,20 +82,22 @@ async def _of_tags(request: Request, names: list[str]) -> Markup:
     return lines(*parts)
 
 
-def _ranking_options(arguments: str) -> tuple[Label | None, int, bool]:
-    label, number, wants_chart = None, _DEFAULT_TERMS, False
+def _ranking_options(arguments: str) -> tuple[Label | None, int, bool, bool]:
+    label, number, wants_chart, all_words = None, _DEFAULT_TERMS, False, False
     for word in arguments.lower().split():
         if word in {"chart", "图", "图表"}:
             wants_chart = True
+        elif word in {"all", "全部"}:
+            all_words = True
         elif re.fullmatch(r"\d{1,3}", word) and 1 <= int(word) <= _MAX_TERMS:
             number = int(word)
         elif not (label := parse_sentiment(word)):
             raise RefusalError(
-                "After /features you can put a label, a number up to {most}, and the word chart; or the word tags, "
+                "After /features you can put a label, a number up to {most}, chart and all; or the word tags, "
                 "or a tag.",
                 most=_MAX_TERMS,
             )
-    return label, number, wants_chart
+    return label, number, wants_chart, all_words
 
 
 def _list(t: Translator, name: str, terms: Sequence[RankedTerm]) -> Markup:

@@ -124,10 +124,11 @@ def corrected(t: Translator, done: Correction, teacher: Actor, *, with_effects: 
     label, text = label_name(t, done.label).lower(), quoted(done.subject.text, 120)
     if done.lesson_id is None:
         return Reply(lines(t("I already have that as <b>{label}</b>, so nothing changed.", label=label), text))
+    words = Markup(", ").join(as_text(clipped(word, 30)) for word in done.words)
     effects = lines(
-        t("Before: {verdict}", verdict=verdict_phrase(t, done.before)),
-        t("After: {label} (by its words alone: {verdict})", label=label, verdict=verdict_phrase(t, done.after)),
-        t("Moved in the ranking:") if done.moves else t("None of its words moved in the ranking."),
+        t("I had said: {verdict}", verdict=verdict_phrase(t, done.before)),
+        t("These now point to {label}: {words}", label=label, words=words) if words else None,
+        None if done.after.label == done.label else t("Texts that are only similar will take a few more corrections."),
         *(_move(t, move) for move in done.moves),
     )
     html = lines(
@@ -154,8 +155,15 @@ def stored_notice(t: Translator, done: Correction, teacher: Actor) -> Markup:
 
 
 def _move(t: Translator, move: Move) -> Markup:
-    before, after = (f"#{place:,}" if place else t("unranked") for place in (move.before, move.after))
-    return Markup("· {}: {} → {}").format(as_text(clipped(move.word, 30)), before, after)
+    word = as_text(clipped(move.word, 30))
+    if move.before is None:
+        return t("“{word}” enters the ranking of telling words at #{after:,}.", word=word, after=move.after)
+    return t(
+        "“{word}” rose in the ranking of telling words, from #{before:,} to #{after:,}.",
+        word=word,
+        before=move.before,
+        after=move.after,
+    )
 
 
 def _which_reading(t: Translator, layer: str, arguments: str, typed: _Typed) -> Reply:

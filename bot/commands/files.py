@@ -13,10 +13,12 @@ from moodbayes.chat.request import STALE_BUTTON, Request
 from moodbayes.chat.uploads import FileJob
 from moodbayes.classifier.metrics import Report
 from moodbayes.classifier.sentiment import SENTIMENTS
+from moodbayes.commands.spot_check import compared_on_a_file
 from moodbayes.commands.stats import report
 from moodbayes.errors import RefusalError, translatable
 from moodbayes.locales import Translator
 from moodbayes.services import history, uploads
+from moodbayes.services.evaluation import Compared
 from moodbayes.services.exports import VerdictWords
 from moodbayes.services.imports import Imported
 from moodbayes.services.people import Actor
@@ -49,7 +51,7 @@ async def _use(request: Request, job: FileJob, actor: Actor, use: str) -> None:
     async with job.fetched("file", use) as upload:
         if use == "evaluate" and not upload.options.tags:
             reply = _evaluated(
-                t, await job.with_progress(upload, runtime.serve_in_process(uploads.evaluate, key, upload))
+                t, *await job.with_progress(upload, runtime.serve_in_process(uploads.evaluate, key, upload))
             )
         elif use == "classify":
             reply = await job.with_progress(upload, _send_with_verdicts(request, job, upload))
@@ -163,10 +165,17 @@ def _imported(t: Translator, done: Imported) -> Reply:
     return Reply(html, [[button(t.plain("Undo"), "undo", done.lesson_id)]] if done.lesson_id else [])
 
 
-def _evaluated(t: Translator, figures: Report) -> Reply:
+def _evaluated(t: Translator, figures: Report, compared: Compared | None) -> Reply:
     flattered = t("⚠️ I was taught {number:,} of these, so the figures flatter me.", number=figures.learned)
     title = t("📊 <b>On this file</b>: {number:,} texts", number=figures.total)
-    return Reply(lines(title, report(t, figures), flattered if figures.learned else None))
+    return Reply(
+        lines(
+            title,
+            compared_on_a_file(t, compared) if compared else None,
+            report(t, figures),
+            flattered if figures.learned else None,
+        )
+    )
 
 
 FILE = Command(

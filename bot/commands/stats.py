@@ -13,6 +13,7 @@ from moodbayes.chat.formatting import (
 from moodbayes.chat.request import Request
 from moodbayes.classifier.metrics import Report
 from moodbayes.classifier.sentiment import SENTIMENTS
+from moodbayes.commands.spot_check import has_teaching_helped
 from moodbayes.errors import translatable
 from moodbayes.locales import Translator
 from moodbayes.services import (
@@ -20,7 +21,7 @@ from moodbayes.services import (
     tagging,
     tags,
 )
-from moodbayes.services.evaluation import Compared, Stats
+from moodbayes.services.evaluation import Stats
 
 _SHORT_NAMES = dict(zip(SENTIMENTS, (translatable("neg"), translatable("neu"), translatable("pos")), strict=True))
 # Past this many examples the interval is under a point wide and only clutters.
@@ -33,7 +34,8 @@ async def stats(request: Request) -> None:
     evaluation.must_see_stats(actor)
     request.release_chat_lock()
     found = await request.runtime.serve_in_process(evaluation.stats, request.model, actor)
-    await request.say(_reply(request.t, found))
+    answer, buttons = await has_teaching_helped(request, actor, found)
+    await request.say(Reply(lines(answer, "", _details(request.t, found)), [buttons]))
     if sizes := await request.runtime.read(tagging.sizes, request.about_id):
         await request.say(
             _tags(request.t, sizes, await request.runtime.serve_in_process(tags.cross_validated, request.about_id))
@@ -59,7 +61,7 @@ def report(t: Translator, figures: Report) -> Markup:
     )
 
 
-def _reply(t: Translator, found: Stats) -> Reply:
+def _details(t: Translator, found: Stats) -> Markup:
     totals = lines(
         t("<b>Totals</b>"),
         t("Examples in the starter: {number:,}", number=found.starter_examples),
@@ -70,7 +72,7 @@ def _reply(t: Translator, found: Stats) -> Reply:
         t("Feedback: {number:,}", number=found.feedback.taught.total),
         t("Suggestions waiting for /review: {number:,}", number=found.suggestions) if found.suggestions else None,
     )
-    return Reply(lines(_held_out(t, found), "", _feedback(t, found), "", totals))
+    return lines(_held_out(t, found), "", _feedback(t, found), "", totals)
 
 
 def _tags(t: Translator, sizes: dict[str, int], figures: Report | None) -> Markup:
@@ -98,18 +100,17 @@ def _tags(t: Translator, sizes: dict[str, int], figures: Report | None) -> Marku
 
 
 def _held_out(t: Translator, found: Stats) -> Markup:
-    title = t("📊 <b>On held-out data</b>")
+    title = t("📊 <b>On test texts</b>")
     if found.kept:
         scored = found.kept.taught
         return lines(
             title,
-            t("The live model on the operator's test file: {number:,} texts.", number=scored.total),
+            t("As I am now, on the operator's test file: {number:,} texts.", number=scored.total),
             t("Left out because they were also taught: {number:,}.", number=scored.learned) if scored.learned else None,
             report(t, scored) if scored.total else None,
-            _has_it_helped(t, found.kept, t("Teaching has hurt. /history shows what was taught.")),
         )
     if found.shipped:
-        source = t("The starter on {number:,} public test texts, before any teaching.", number=found.shipped.total)
+        source = t("{number:,} public texts, before any teaching.", number=found.shipped.total)
         return lines(title, source, report(t, found.shipped))
     return lines(title, t("None yet. An operator can add some with <code>moodbayes evaluate --keep FILE</code>."))
 
@@ -120,26 +121,7 @@ def _feedback(t: Translator, found: Stats) -> Markup:
     if not scored.total:
         return lines(title, t("None yet. Tap a button under a verdict, or send /feedback."))
     caveat = t("Each text was scored before I learned it. People mostly correct mistakes, so this reads low.")
-    bias = t("That favours the starter, since it is the taught model's mistakes that people correct.")
-    return lines(title, caveat, report(t, scored), _has_it_helped(t, found.feedback, bias))
-
-
-def _has_it_helped(t: Translator, compared: Compared, if_worse: Markup) -> Markup | None:
-    taught, starter = compared.taught, compared.starter
-    if not starter or not taught.total:
-        return None
-    if compared.clear_gain > 0:
-        finding = t("Teaching has helped.")
-    elif compared.clear_gain < 0:
-        finding = if_worse
-    else:
-        finding = t("No clear difference yet.")
-    figures = t(
-        "On the same texts the starter alone gets {starter:.1%}, the taught model {taught:.1%}.",
-        starter=starter.accuracy,
-        taught=taught.accuracy,
-    )
-    return figures + " " + finding
+    return lines(title, caveat, report(t, scored))
 
 
 def _picture(t: Translator, found: Stats) -> bytes | None:
@@ -147,8 +129,8 @@ def _picture(t: Translator, found: Stats) -> bytes | None:
     from moodbayes.charts.stats import stats_chart
 
     reports = [
-        (t.plain("Held-out data: live model"), found.kept.taught if found.kept else None),
-        (t.plain("Held-out data: starter"), found.shipped),
+        (t.plain("Test texts: as I am now"), found.kept.taught if found.kept else None),
+        (t.plain("Test texts: before teaching"), found.shipped),
         (t.plain("Feedback, scored before learning"), found.feedback.taught),
     ]
     matrices = [(title, report.confusion) for title, report in reports if report and report.total]

@@ -9,6 +9,7 @@ from statistics import median
 import numpy as np
 
 from moodbayes.classifier.arrays import Bools, Ints
+from moodbayes.classifier.tuned.plain_text import plain_text
 from moodbayes.errors import RefusalError
 from moodbayes.insights.change import (
     FALSE_ALARMS_OVERALL,
@@ -58,8 +59,8 @@ def analyse(
 class _Analysis:
     def __init__(self, messages: Sequence[Message], places: Ints, classify: Classify, themes: int | None) -> None:
         self._messages, self._places = messages, places
-        texts = [message.text for message in messages]
-        self._verdicts = Verdicts.on(texts, classify)
+        self._verdicts = Verdicts.on([message.text for message in messages], classify)
+        texts = [plain_text(message.text) for message in messages]
         self._subjects = Subjects(cut(texts).with_commonest(_MOST_WORDS), len(texts))
         self._namer, parts = Namer(self._subjects), Parts(self._subjects)
         self._assigned = find_themes(self._subjects, parts, self._namer, themes)

@@ -1,7 +1,7 @@
 """/feedback: who may teach which text, and what the lesson changed."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +11,12 @@ from moodbayes.classifier.labels import Label
 from moodbayes.classifier.model import Verdict
 from moodbayes.classifier.ranking import Ranking
 from moodbayes.classifier.recipe import Recipe
+from moodbayes.classifier.tuned.telling import is_telling
 from moodbayes.classifier.vocabulary import Vocabulary
 from moodbayes.errors import RefusalError
 from moodbayes.services.people import Actor, Subject
 from moodbayes.services.quotas import Quota
-from moodbayes.services.verdicts import must_fit
+from moodbayes.services.verdicts import key_words, must_fit
 from moodbayes.storage import lessons, suggestions
 from moodbayes.storage.database import Connection
 from moodbayes.storage.examples import Example
@@ -24,7 +25,7 @@ from moodbayes.storage.suggestions import Suggestion
 from moodbayes.store.learning import LessonPlan
 from moodbayes.store.store import Store
 
-_MOVES_SHOWN = 4
+_MOVES_SHOWN, _NOTABLE_PLACES = 3, 1000
 # A person may have suggestions waiting in this many chats' worth, so that making groups gains them no room.
 _CHATS_OF_SUGGESTIONS = 10
 
@@ -48,6 +49,8 @@ class Correction:
     lesson_id: int | None
     """None if the text had been taught so already."""
     moves: list[Move]
+    words: list[str]
+    """Those that now point to the label."""
 
 
 def correct(
@@ -64,7 +67,7 @@ def correct(
     with store.write_planned(make_plans, receipt) as (connection, [plan]):
         suggestions.settle(connection, scope, offered.fingerprint)
         if not plan.new:
-            return Correction(scope, subject, label, plan.before, plan.before, None, [])
+            return Correction(scope, subject, label, plan.before, plan.before, None, [], [])
         Quota(store.settings.limits, connection, scope, actor, for_file=False).require(plan.usage)
         lesson = lessons.Lesson(
             scope,
@@ -80,7 +83,9 @@ def correct(
         lesson_id = plan.save(connection, lesson)
     model = plan.loaded.model.plus(plan.change, into_chat=scope != SHARED)
     moves = _moves(model.recipe, plan.words, plan.words.plus(plan.change.words), text)
-    return Correction(scope, subject, label, plan.before, model.score(text), lesson_id, moves)
+    _, after, evidence = model.explain(text)
+    words = [] if label == "neutral" else key_words(replace(after, label=label), evidence)
+    return Correction(scope, subject, label, plan.before, after, lesson_id, moves, words)
 
 
 class _CorrectionPlan(LessonPlan):
@@ -136,11 +141,16 @@ def _must_be_learnable(store: Store, scope: int, actor: Actor, subject: Subject)
 
 
 def _moves(recipe: Recipe, old_words: Vocabulary, new_words: Vocabulary, text: str) -> list[Move]:
-    """Of the text's words, those whose scores changed most for their size, if their places changed too."""
-    words = [word for word in dict.fromkeys(recipe.words([text])[0]) if word.strip()]
+    """Of the text's words, those whose scores changed most for their size, if they really moved."""
+    words = [word for word in dict.fromkeys(recipe.words([text])[0]) if word.strip() and is_telling(word)]
     old, new = Ranking(recipe, old_words), Ranking(recipe, new_words)
     before, after = old.scores(words), new.scores(words)
     change = np.abs(np.nan_to_num(after) - np.nan_to_num(before)) / (1 + np.nan_to_num(np.fmax(before, after)))
     shown = (-change).argsort(kind="stable")[:_MOVES_SHOWN]
     moves = map(Move, [words[index] for index in shown], old.places(before[shown]), new.places(after[shown]))
-    return [move for move in moves if move.before != move.after]
+    return [move for move in moves if _has_really_moved(*move[1:])]
+
+
+def _has_really_moved(before: int | None, after: int | None) -> bool:
+    """Its place is halved, or it enters among the first."""
+    return after is not None and (2 * after <= before if before else after <= _NOTABLE_PLACES)

@@ -1,8 +1,10 @@
 """How good the model is: on files, on held-out data, and on the feedback it got."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from itertools import islice
 from math import sqrt
 from typing import Any, NamedTuple
 
@@ -15,12 +17,15 @@ from moodbayes.classifier.metrics import Report
 from moodbayes.classifier.model import Model
 from moodbayes.classifier.ranking import RankedTerm, Ranking
 from moodbayes.classifier.recipe import Progress, no_progress
+from moodbayes.classifier.tuned.telling import is_telling
 from moodbayes.errors import RefusalError
 from moodbayes.services.people import Actor
 from moodbayes.storage import examples, held_out, lessons, state, suggestions
 from moodbayes.storage.lessons import Scored
 from moodbayes.storage.schema import SHARED, ModelKey
 from moodbayes.store.store import Store
+
+_SPARE_TERMS = 300
 
 
 class Compared(NamedTuple):
@@ -76,17 +81,58 @@ def evaluate(
     return report
 
 
+def against_starter(store: Store, key: ModelKey, texts: Sequence[str], labels: Sequence[Label]) -> Compared | None:
+    """On the texts that were not taught. None if nothing was."""
+    with store.read() as connection:
+        loaded = store.models.load(connection, key)
+    if not loaded.starter or not (loaded.model.layers.chat.segments or loaded.model.layers.shared.segments):
+        return None
+    outcomes = Counter[tuple[Label, Label, Label]]()
+    for part in batches(texts):
+        judged = zip(
+            labels[part], loaded.model.classify(texts[part]), loaded.starter.classify(texts[part]), strict=True
+        )
+        outcomes.update((label, new.label, old.label) for label, new, old in judged if not new.taught)
+    return _compare(
+        loaded.model.labels,
+        [Scored(0, label, new, False, old, number) for (label, new, old), number in outcomes.items()],
+    )
+
+
 def keep(store: Store, key: ModelKey, texts: Sequence[str], labels: Sequence[Label]) -> None:
     with store.write() as connection:
         held_out.replace(connection, key, list(zip(map(fingerprint, texts), labels, texts, strict=True)))
 
 
-def ranking(store: Store, key: ModelKey, number: int, label: Label | None, *, own: bool = False) -> list[RankedTerm]:
-    """The best words of the whole model that the scope uses, or of its `own` lessons."""
+def ranking(
+    store: Store, key: ModelKey, number: int, label: Label | None, *, own: bool = False, all_words: bool = False
+) -> list[RankedTerm]:
+    """The best words of the whole model that the scope uses, or of its `own` lessons.
+
+    Unless `all_words` are wanted, the tuned recipe's ranking leaves out filler.
+    """
     with store.read() as connection:
         loaded = store.models.load(connection, key)
         words = store.models.vocabularies(connection, loaded)
-    return Ranking(loaded.model.recipe, words.own if own else words.whole).top(number, label)
+    recipe = loaded.model.recipe
+    ranked = Ranking(recipe, words.own if own else words.whole)
+    if all_words or loaded.definition.recipe["name"] != "tuned":
+        return ranked.top(number, label)
+    terms = [term for term in ranked.top(number + _SPARE_TERMS, label) if is_telling(term.term)]
+    if own and loaded.starter:
+        # A few corrections of mixed reviews can make a word of praise lean to negative, which is not how it is read.
+        read_as = map(loaded.model.score, (term.term for term in terms))
+        terms = list(
+            islice(
+                (
+                    term
+                    for term, verdict in zip(terms, read_as, strict=True)
+                    if verdict.unsure or verdict.label == term.leans
+                ),
+                number,
+            )
+        )
+    return terms[:number]
 
 
 def must_see_stats(actor: Actor) -> None:

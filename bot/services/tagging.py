@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from moodbayes.classifier.batches import batches
 from moodbayes.classifier.labels import Label
 from moodbayes.classifier.model import Verdict
 from moodbayes.store.store import Store
@@ -29,7 +30,9 @@ def tag_of(verdict: Verdict) -> Label | None:
 
 def tags_of(store: Store, scope: int, texts: Sequence[str]) -> list[Label | None]:
     model = store.tag_model(scope)
-    return list(map(tag_of, model.classify(texts))) if model else [None] * len(texts)
+    if model is None:
+        return [None] * len(texts)
+    return [tag_of(verdict) for part in batches(texts) for verdict in model.classify(texts[part])]
 
 
 def tagger(store: Store, scope: int) -> Callable[[Sequence[str]], list[Tagged]] | None:

@@ -129,9 +129,10 @@ def train(store: Store, key: ModelKey, actor: Actor, upload: Upload, receipt: in
     return imports.learn_all(store, key, actor, read.texts, read.labels, upload.path.name, receipt, upload.advance)
 
 
-def evaluate(store: Store, key: ModelKey, upload: Upload) -> Report:
+def evaluate(store: Store, key: ModelKey, upload: Upload) -> tuple[Report, evaluation.Compared | None]:
     read = read_labelled(upload.path, upload.options)
-    return evaluation.evaluate(store, key, read.texts, read.labels, upload.advance)
+    figures = evaluation.evaluate(store, key, read.texts, read.labels, upload.advance)
+    return figures, evaluation.against_starter(store, key, read.texts, read.labels)
 
 
 def classify(store: Store, key: ModelKey, upload: Upload, words: VerdictWords) -> tuple[Path, dict[Label, int]]:

@@ -12,6 +12,7 @@ from moodbayes.classifier.hashing import fingerprint
 from moodbayes.classifier.labels import Label
 from moodbayes.classifier.model import Explained, Model, Verdict
 from moodbayes.classifier.recipe import Evidence
+from moodbayes.classifier.tuned.telling import is_telling
 from moodbayes.errors import RefusalError
 from moodbayes.files.limits import MAX_TEXT_LENGTH
 from moodbayes.services.people import Subject
@@ -20,7 +21,8 @@ from moodbayes.storage.schema import ModelKey
 from moodbayes.storage.submissions import LaterVerdict, Submission
 from moodbayes.store.store import Store
 
-_WORDS_SHOWN = 3
+_WORDS_SHOWN, _WORDS_IN_A_PHRASE = 3, 4
+_NEGATOR = re.compile(r"(?:not?|never|\w+n['’]t)\b.*|[不没沒].*", re.IGNORECASE)
 # A word this much weaker than the strongest did not decide anything.
 _DECIDING_SHARE = 0.25
 _SENTENCE = re.compile(r"\S.*?(?:[。！？；\n]+|[.!?]+(?=\s)|$)", re.DOTALL)
@@ -96,10 +98,31 @@ def judge(store: Store, questions: Sequence[Question]) -> list[Judgement]:
 
 def _judgement(store: Store, question: Question, explained: Explained) -> Judgement:
     (key, subject, asker_id), (verdict, _, evidence) = question, explained
-    reasons = [] if verdict.taught else [r for r in _reasons(subject.text, verdict, evidence) if r.favours_verdict]
-    words = [reason.word for reason in reasons[:_WORDS_SHOWN] if reason.weight >= _DECIDING_SHARE * reasons[0].weight]
+    words = [] if verdict.taught or verdict.label == "neutral" else key_words(verdict, evidence)
     may_keep = not any(map(store.lookups.has_opted_out, {subject.author_id, asker_id}))
     return Judgement(verdict, words, may_keep, tags_of(store, key.scope, [subject.text])[0])
+
+
+def key_words(verdict: Verdict, evidence: list[Evidence]) -> list[str]:
+    """The words that decided it, joined into phrases where they stand together. Filler alone is no reason."""
+    reasons = [reason for reason in _reasons(verdict, evidence) if reason.favours_verdict]
+    least = _DECIDING_SHARE * reasons[0].weight if reasons else 0
+    text, places = evidence[0].text if evidence else "", {each.start: at for at, each in enumerate(evidence)}
+    phrases: list[list[Reason]] = []
+    for reason in sorted(each for each in reasons if each.weight >= least):
+        last = phrases[-1][-1] if phrases else None
+        follows = last and places[reason.start] == places[last.start] + 1 and not text[last.end : reason.start].strip()
+        if follows and len(phrases[-1]) < _WORDS_IN_A_PHRASE:
+            phrases[-1].append(reason)
+        else:
+            phrases.append([reason])
+    found = {}
+    for phrase in phrases:
+        if telling := [each for each in phrase if is_telling(each.word)]:
+            start = next((each.start for each in phrase if _NEGATOR.fullmatch(each.word)), telling[0].start)
+            words = text[min(start, telling[0].start) : telling[-1].end]
+            found[words] = sum(each.weight for each in phrase)
+    return sorted(found, key=lambda words: -found[words])[:_WORDS_SHOWN]
 
 
 def judge_watched(
@@ -119,8 +142,16 @@ def explain(store: Store, key: ModelKey, text: str) -> Explanation:
     sentences = list(zip(parts, model.classify(parts), strict=True))
     mixed = len({judged.label for _, judged in sentences if not judged.unsure}) > 1
     base_is_starter = bool(model.layers.starter.segments) and not model.layers.shared.examples.any()
-    reasons = _reasons(text, scored, evidence)
-    return Explanation(text, verdict, scored, _rival(scored), reasons, sentences if mixed else [], base_is_starter)
+    reasons = _reasons(scored, evidence)
+    return Explanation(
+        evidence[0].text if evidence else text,
+        verdict,
+        scored,
+        _rival(scored),
+        reasons,
+        sentences if mixed else [],
+        base_is_starter,
+    )
 
 
 class Asked(NamedTuple):
@@ -160,7 +191,7 @@ def _rival(verdict: Verdict) -> Label:
     )
 
 
-def _reasons(text: str, verdict: Verdict, evidence: list[Evidence]) -> list[Reason]:
+def _reasons(verdict: Verdict, evidence: list[Evidence]) -> list[Reason]:
     labels = list(verdict.probabilities)
     chosen, rival = labels.index(verdict.label), labels.index(_rival(verdict))
 
@@ -168,7 +199,7 @@ def _reasons(text: str, verdict: Verdict, evidence: list[Evidence]) -> list[Reas
         return scores[chosen] - scores[rival]
 
     reasons = []
-    for start, end, base, chat in evidence:
+    for start, end, text, base, chat in evidence:
         scores = list(map(add, base, chat))
         favours = scores[chosen] == max(scores) > scores[rival]
         reasons.append(Reason(start, end, text[start:end], lead(base), lead(chat), favours))

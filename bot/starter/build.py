@@ -24,6 +24,8 @@ from moodbayes.classifier.tuned.recipe import Tuned
 from moodbayes.classifier.words import WordCounts
 from moodbayes.starter import CARD_FILE, FOLDER, Starter, save_counts
 from moodbayes.starter.corpora import (
+    BANKING,
+    COMPLAINTS,
     CREDITS,
     SUPPLEMENT,
     VARIATIONS,
@@ -41,9 +43,11 @@ from moodbayes.starter.variations import variations, with_mixed_reviews
 class Settings:
     source_balance: float = 0.7
     """0 makes every example equally important, and 1 every source."""
-    supplement_importance: float = 2.5
+    supplement_importance: float = 3.0
     """Against an example from a source of 10,000."""
     variation_importance: float = 0.7
+    complaint_importance: float = 12.0
+    banking_importance: float = 0.5
     fewest_texts_per_feature: int = 2
     most_features: int = 750_000
     fewest_texts_per_term: int = 5
@@ -78,6 +82,8 @@ def _importance(examples: Sequence[Example], classes: Ints, settings: Settings) 
     by_source = (sizes / 10_000) ** -settings.source_balance
     by_source[names == SUPPLEMENT] = settings.supplement_importance
     by_source[names == VARIATIONS] = settings.variation_importance
+    by_source[names == COMPLAINTS] = settings.complaint_importance
+    by_source[names == BANKING] = settings.banking_importance
     importance: Floats = by_source[sources]
     chinese = np.array([re.search(f"[{HAN_RANGES}]", example.text) is not None for example in examples])
     for language in (chinese, ~chinese):
@@ -87,10 +93,12 @@ def _importance(examples: Sequence[Example], classes: Ints, settings: Settings) 
     return importance
 
 
+def with_variations(examples: Sequence[Example], corpora: Path) -> list[Example]:
+    return with_mixed_reviews(examples) + without(variations(examples), measured_examples(corpora))
+
+
 def write_starter(corpora: Path, folder: Path, settings: Settings) -> None:
-    examples = training_examples(corpora)
-    examples = with_mixed_reviews(examples) + without(variations(examples), measured_examples(corpora))
-    starter = build_starter(examples, settings)
+    starter = build_starter(with_variations(training_examples(corpora), corpora), settings)
     model = Model(Tuned(), Layers.of_starter(starter.segment))
     figures = {}
     for path in sorted((corpora / "test").glob("*.csv")):

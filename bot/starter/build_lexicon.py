@@ -8,6 +8,7 @@ A new lexicon changes the features, so raise `Tuned.version` and rebuild the sta
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from textwrap import fill
 
 import click
 import numpy as np
@@ -19,19 +20,30 @@ from moodbayes.classifier.labels import class_numbers
 from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.classifier.tuned.characters import fold
 from moodbayes.classifier.tuned.context import read_context
-from moodbayes.classifier.tuned.lexicon import PLAIN, ROLES, Lexicon
+from moodbayes.classifier.tuned.lexicon import COMPARATIVE, PLAIN, ROLES, Lexicon
 from moodbayes.classifier.tuned.summaries import VALENCE_FACTORS
 from moodbayes.classifier.tuned.tokens import tokenize
 from moodbayes.starter import FOLDER
-from moodbayes.starter.corpora import REVIEWS, Example, training_examples
-from moodbayes.starter.vocabulary import HAN, choose_phrases, phrase_roles, seed_valences, stretched, vader_valences
+from moodbayes.starter.corpora import COMPLAINTS, REVIEWS, Example, training_examples
+from moodbayes.starter.vocabulary import (
+    HAN,
+    choose_phrases,
+    common_words,
+    phrase_roles,
+    seed_valences,
+    stretched,
+    vader_valences,
+)
 
 ENGLISH_MODEL = "sentence-transformers/all-mpnet-base-v2"
+SENTIMENT_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 LEXICON_FILE = FOLDER.parent / "classifier" / "tuned" / "data" / "lexicon.tsv"
+WORDS_FILE = LEXICON_FILE.with_name("english_words.txt")
+_WORDS_HEADER = "# Common words, for splitting hashtags. Written by moodbayes.starter.build_lexicon.\n"
 HEADER = """\
 # Role, valence, feeling, then the phrases that have them. Written by moodbayes.starter.build_lexicon from VADER's
-# lexicon (Hutto and Gilbert, MIT), jieba's dictionary (MIT), two sentence-transformers models (Apache-2.0),
+# lexicon (Hutto and Gilbert, MIT), jieba's dictionary (MIT), three pretrained text encoders (Apache-2.0),
 # model-labelled seed words and the starter's corpora.
 """
 STEPS_PER_UNIT = 2
@@ -52,9 +64,11 @@ def build_lexicon(examples: Sequence[Example], embed: Embed = embed) -> str:
     phrases = choose_phrases([*roles, *seeds], examples)
     role_numbers = np.array([roles.get(phrase, PLAIN) for phrase in phrases])
     traits = _traits(phrases, seeds, embed)
-    traits[(role_numbers != PLAIN) & [phrase not in seeds for phrase in phrases]] = 0
-    # The reviews overlap classic/reviews, on which the recipe is measured from empty.
-    fitted = _fit(traits, phrases, role_numbers, [example for example in examples if example.source != REVIEWS])
+    traits[(role_numbers != PLAIN) & (role_numbers != COMPARATIVE) & [phrase not in seeds for phrase in phrases]] = 0
+    # The recipe is measured from empty on the reviews, and by cross-validation on the complaints.
+    fitted = _fit(
+        traits, phrases, role_numbers, [example for example in examples if example.source not in (REVIEWS, COMPLAINTS)]
+    )
     steps = np.rint(fitted * STEPS_PER_UNIT).astype(int).tolist()
     entries = {phrase: (role, *step) for phrase, role, step in zip(phrases, role_numbers.tolist(), steps, strict=True)}
 
@@ -75,7 +89,7 @@ def _traits(phrases: Sequence[str], seeds: dict[str, float], embed: Embed) -> Fl
     chinese = np.array([bool(HAN.search(phrase)) for phrase in phrases])
     english = [phrase for phrase, han in zip(phrases, chinese, strict=True) if not han]
     shared = embed(MULTILINGUAL_MODEL, phrases)
-    own = _standard(embed(ENGLISH_MODEL, english))
+    own = np.hstack((_standard(embed(ENGLISH_MODEL, english)), 0.7 * _standard(embed(SENTIMENT_MODEL, english))))
     vectors = np.zeros((len(phrases), own.shape[1] + 2 * shared.shape[1]))
     vectors[~chinese, : -shared.shape[1]] = np.hstack((own, _standard(shared[~chinese])))
     vectors[chinese, -shared.shape[1] :] = _standard(shared[chinese])
@@ -135,7 +149,9 @@ def _fit(traits: Floats, phrases: Sequence[str], roles: Ints, examples: Sequence
 @click.command(help=__doc__)
 @click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(corpora: Path) -> None:
-    LEXICON_FILE.write_text(build_lexicon(training_examples(corpora)), encoding="utf-8")
+    examples = training_examples(corpora)
+    WORDS_FILE.write_text(_WORDS_HEADER + fill(" ".join(sorted(common_words(examples))), 120) + "\n", encoding="utf-8")
+    LEXICON_FILE.write_text(build_lexicon(examples), encoding="utf-8")
 
 
 if __name__ == "__main__":

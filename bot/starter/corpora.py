@@ -11,6 +11,7 @@ from moodbayes.classifier.labels import Label
 from moodbayes.starter import FOLDER
 
 SUPPLEMENT, VARIATIONS, REVIEWS = "supplement", "variations", "zh_shopping"
+COMPLAINTS, BANKING = "en_complaints", "en_banking_questions"
 CREDITS = {
     "zh_weibo, zh_weibo_covid": "SMP2020-EWECT, HIT-SCIR; no licence stated",
     "zh_weibo_sentences": "NLPCC 2014 emotion expression task, CCF; no licence stated",
@@ -21,8 +22,11 @@ CREDITS = {
     "en_chatty, en_products": "VADER's rated texts, Hutto and Gilbert 2014; MIT",
     "en_yelp": "DynaSent round 1, Potts et al. 2021; CC BY 4.0",
     "en_movies": "Stanford Sentiment Treebank, Socher et al. 2013; no licence stated",
+    COMPLAINTS: "Preoţiuc-Pietro, Găman and Aletras, ACL 2019; no licence stated; relabelled by rule",
+    BANKING: "Banking77, Casanueva et al. 2020; CC BY 4.0; relabelled by rule",
     SUPPLEMENT: "Everyday chat written for moodbayes; model-labelled",
-    "lexicon": "VADER, Hutto and Gilbert 2014, and jieba; MIT. Sentence-transformers models and OpenCC; Apache-2.0",
+    "lexicon": "VADER, Hutto and Gilbert 2014, and jieba; MIT. "
+    "Sentence-transformers models, DistilBERT SST-2 and OpenCC; Apache-2.0",
 }
 # GoEmotions masks names with these, which would otherwise be counted as the words "name" and "religion".
 _PLACEHOLDER = re.compile(r"\[(?:NAME|RELIGION)\](?:['’]s)?")
@@ -55,7 +59,15 @@ def measured_examples(corpora: Path) -> list[Example]:
 def training_examples(corpora: Path) -> list[Example]:
     supplement = without(read_folder(FOLDER / SUPPLEMENT), measured_examples(corpora))
     train = [row._replace(text=_PLACEHOLDER.sub("", row.text)) for row in read_folder(corpora / "train")]
-    return train + [example._replace(source=SUPPLEMENT) for example in supplement]
+    support = without(_support_examples(corpora / "support"), measured_examples(corpora))
+    return train + support + [example._replace(source=SUPPLEMENT) for example in supplement]
+
+
+def _support_examples(folder: Path) -> list[Example]:
+    from moodbayes.starter.support import sentiment_of
+
+    labelled = ((row, sentiment_of(row.label, row.text)) for row in read_folder(folder))
+    return [row._replace(label=label) for row, label in labelled if label]
 
 
 def without(examples: Iterable[Example], banned: Iterable[Example]) -> list[Example]:

@@ -8,10 +8,12 @@ from random import Random
 
 from moodbayes.classifier.labels import Label
 from moodbayes.classifier.sentiment import SENTIMENTS
-from moodbayes.starter.corpora import REVIEWS, SUPPLEMENT, VARIATIONS, Example
+from moodbayes.starter import FOLDER
+from moodbayes.starter.corpora import REVIEWS, SUPPLEMENT, VARIATIONS, Example, read_examples
 from moodbayes.starter.vocabulary import HAN, face_phrases, seed_valences, vader_valences
 
 _OPPOSITE: dict[Label, Label] = {"negative": "positive", "positive": "negative"}
+_FILLINGS = 14
 _LONGEST_CLAUSE, _SHORTEST_REVIEW = 40, 25
 
 
@@ -22,6 +24,12 @@ class _Language:
     denied_praise: Sequence[str]
     denied_fault: Sequence[str]
     contrasts: Sequence[str]
+    affirmed: Sequence[str]
+    """Negations that cancel, around a word for a quality."""
+    wished: Sequence[str]
+    """Around a word of praise, which they turn into a complaint."""
+    greetings: Sequence[str]
+    courtesies: Sequence[str]
 
 
 _ENGLISH = _Language(
@@ -30,6 +38,62 @@ _ENGLISH = _Language(
     ("not {}", "not very {}", "it isnt {}", "wasn't {}", "never {}", "not {} at all", "that's not really {}"),
     ("not {}", "no {}", "it isnt {}", "wasn't {}", "never {}", "not {} at all", "without any {}"),
     ("{} but {}", "{}, but {}", "{}. However, {}", "although {}, {}"),
+    (
+        *(
+            "couldn't be more {}",
+            "it could not have been more {}",
+            "can't get any more {}",
+            "never seen anything more {}",
+        ),
+        *(
+            "never had such a {} time",
+            "isn't this {}?",
+            "isn't that just {}?",
+            "nothing is more {}",
+            "nothing here isn't {}",
+        ),
+    ),
+    (
+        *(
+            "I wish it was {}",
+            "wish they were more {}",
+            "it could have been {}",
+            "should have been more {}",
+            "if only it were {}",
+        ),
+        *(
+            "was hoping for something {}",
+            "it used to be {}",
+            "it needs to be more {}",
+            "please make it {}",
+            "you call this {}?",
+        ),
+        *("it was supposed to be {}", "I expected it to be {}"),
+    ),
+    (
+        "",
+        "",
+        "@shop ",
+        "hi, ",
+        "hello, ",
+        "good morning, ",
+        "hey guys ",
+        "sorry to bother you, ",
+        "please help, ",
+        "hi team! ",
+    ),
+    (
+        "",
+        "",
+        ". Thanks",
+        ", thank you",
+        ". Can you help?",
+        ". Please advise",
+        ", any ideas?",
+        ". I'd appreciate it",
+        "!",
+        "...",
+    ),
 )
 _CHINESE = _Language(
     "",
@@ -37,6 +101,28 @@ _CHINESE = _Language(
     ("不{}", "不太{}", "不够{}", "不怎么{}", "一点也不{}", "并不{}", "不是很{}", "一点{}都没有"),
     ("不{}", "没有{}", "一点也不{}", "不会{}", "从没{}过", "毫无{}", "没什么{}", "一点{}也没有"),
     ("{}，但是{}", "{} 但{}", "{}，不过{}", "{} 可是{}", "虽然{}，但{}"),
+    (
+        "没见过这么{}的",
+        "没有比这更{}的了",
+        "再{}不过了",
+        "没有一个不{}",
+        "难道不{}吗",
+        "从没遇到过这么{}的",
+        "不得不说真{}",
+        "谁不说{}",
+    ),
+    (
+        "本来以为很{}",
+        "还以为会{}呢",
+        "要是能{}一点就好了",
+        "说好的{}呢",
+        "这也叫{}？",
+        "这也能叫{}",
+        "希望能更{}一些",
+        "以前还挺{}的",
+    ),
+    ("", "", "你好，", "您好，", "麻烦看下，", "不好意思，", "打扰了，", "客服在吗，", "老板，", "亲，"),
+    ("", "", "，谢谢", "，麻烦了", "，辛苦了", "，请帮忙看看", "，感谢", "啊", "！", "。。。"),
 )
 
 
@@ -50,10 +136,16 @@ def variations(examples: Sequence[Example], pairs: int = 500) -> list[Example]:
     words = {word: valence for word, valence in vader_valences().items() if word in used and abs(valence) > 1.5} | seeds
     words = {word: valence for word, valence in words.items() if valence and word not in faces}
 
-    made: list[tuple[str, Label]] = []
+    known = {row.text for row in examples}
+    support_chat = [
+        row for row in read_examples(*sorted((FOLDER / SUPPLEMENT).glob("*_trouble.csv"))) if row.text in known
+    ]
+    made = list(_from_templates(random))
     for language, chinese in ((_ENGLISH, False), (_CHINESE, True)):
         own_words = {word: valence for word, valence in words.items() if bool(HAN.search(word)) == chinese}
         made += _around_words(language, own_words, random)
+        made += _constructions(language, own_words, random)
+        made += _courteous(language, [row for row in support_chat if bool(HAN.search(row.text)) == chinese], random)
         own = [row for row in clauses if bool(HAN.search(row.text)) == chinese]
         texts = {label: [row.text for row in own if row.label == label] for label in SENTIMENTS}
         for label, opposite in _OPPOSITE.items():
@@ -83,6 +175,38 @@ def _around_words(language: _Language, words: dict[str, float], random: Random) 
         if not re.search("[不没无了]|[ ']", word) and valence > -3:
             denials = language.denied_praise if valence > 0 else language.denied_fault
             yield random.choice(denials).format(word), _OPPOSITE[label]
+
+
+def _constructions(language: _Language, words: dict[str, float], random: Random) -> Iterator[tuple[str, Label]]:
+    for word, valence in words.items():
+        if abs(valence) > 1.5 and not re.search("[不没无了]|[ ']", word):
+            if random.random() < 0.5:
+                yield random.choice(language.affirmed).format(word), _leaning(valence)
+            if valence > 0:
+                yield random.choice(language.wished).format(word), "negative"
+
+
+def _courteous(language: _Language, rows: Sequence[Example], random: Random) -> Iterator[tuple[str, Label]]:
+    """Courtesy changes no label, and neither does a second complaint or a question after one."""
+    further = [row.text for row in rows if row.label != "positive"]
+    for text, label, _ in rows:
+        for _ in range(0 if label == "positive" else 2):
+            yield random.choice(language.greetings) + text.rstrip("?？") + random.choice(language.courtesies), label
+        if label == "negative":
+            yield text + (". " if language.space else "，") + random.choice(further), label
+
+
+def _from_templates(random: Random) -> Iterator[tuple[str, Label]]:
+    lines = (FOLDER / "templates.tsv").read_text(encoding="utf-8").splitlines()
+    rows = [(name, choices.split("|")) for name, choices in (line.split("\t") for line in lines if line[0] != "#")]
+    slots = {name: words for name, words in rows if name not in SENTIMENTS}
+
+    def filled(pattern: str) -> str:
+        return re.sub(r"{\w+}", lambda slot: filled(random.choice(slots[slot[0]])), pattern)
+
+    for label, patterns in rows:
+        if label in SENTIMENTS:
+            yield from ((filled(pattern), label) for pattern in patterns for _ in range(_FILLINGS))
 
 
 def _leaning(valence: float) -> Label:

@@ -16,7 +16,9 @@ _LENGTHS = {"en": range(20, 160), "zh": range(8, 50)}
 
 
 def examples_in(corpora: Path) -> list[Example]:
-    return training_examples(corpora) + read_folder(corpora / "support")
+    support = read_folder(corpora / "support")
+    sources = {each.source for each in support}
+    return [each for each in training_examples(corpora) if each.source not in sources] + support
 
 
 def fitting_examples(examples: Sequence[Example], language: str) -> list[Example]:

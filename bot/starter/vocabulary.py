@@ -68,6 +68,15 @@ def _listed(name: str) -> dict[str, str]:
     return {_SPACE.sub(" ", phrase): value for value, phrases in rows for phrase in phrases.split()}
 
 
+def common_words(examples: Sequence[Example]) -> set[str]:
+    """Short words must be commoner, or they would split everything."""
+    counts = Counter(
+        word for example in examples for word in re.findall(r"(?<![#@\w'’])[a-z]{3,15}\b", example.text.lower())
+    )
+    common = {word for word, uses in counts.items() if uses >= {3: 40, 4: 12}.get(len(word), 5)}
+    return common | {word for word in vader_valences() if len(word) > 4}
+
+
 def _english_words(examples: Sequence[Example]) -> list[str]:
     folded = (spell(fold([example.text])) for example in examples)
     counts = Counter(word for text in folded for word in sorted(set(re.findall(r"\w+", text))) if _is_word(word))

@@ -18,6 +18,7 @@ def upgrade() -> None:
         sa.Column("staff_chat_id", sa.BigInteger),
         sa.Column("console_chat_id", sa.BigInteger),
         sa.Column("greeted", sa.Boolean, nullable=False, server_default=sa.false()),
+        sa.Column("spot_check", sa.JSON(none_as_null=True)),
     ):
         op.add_column("chats", column)
     op.create_table(

@@ -132,3 +132,36 @@ async def test_mood_days_follow_the_chats_time_zone(bot, telegram, member):
     assert "Messages: 1 (before: 1)" in (await bot.ask(member, "/mood week")).text
     await bot.ask(member, "/settings timezone Shanghai")
     assert "Messages: 2 (before: 0)" in (await bot.ask(member, "/mood week")).text
+
+
+async def test_stats_says_first_whether_teaching_helped_and_a_quick_check_can_tell(bot, telegram, admin, insightful):
+    assert (await bot.ask(admin, "/stats", to=insightful)).text.startswith("Nothing has been taught")
+    for thing in ("build", "deploy", "pipeline"):
+        await bot.ask(admin, f"/feedback negative the {thing} is zorpy", to=insightful)
+    assert (await bot.ask(admin, "/stats", to=insightful)).buttons == []
+    for number in range(8):
+        telegram.person().say(f"the page {number} is zorpy", to=insightful)
+        telegram.person().say(f"{HAPPY} {number}", to=insightful)
+    shown = await bot.ask(admin, "/stats", to=insightful)
+    assert "can't tell yet" in shown.text and "50% of recent" in shown.text
+    [asked] = (await bot.press(admin, shown, "Quick check")).sent
+    while asked.buttons:
+        assert "zorpy" in asked.text
+        await bot.press(admin, asked, "Negative")
+    assert (await bot.ask(admin, "/stats", to=insightful)).text.startswith(asked.text)
+    assert "has helped" in asked.text and "50 more right" in asked.text and len(bot.taught(insightful)) == 3
+
+
+async def test_key_words_and_the_ranking_show_no_filler_unless_asked(bot, member):
+    assert "Key words: not good" in (await bot.ask(member, "it is the one that is not good")).text
+    assert "Key words" not in (await bot.ask(member, "the meeting is at the office")).text
+    for text in ("味道不错，送了三天", "包装不错，少了一件"):
+        await bot.ask(member, f"/feedback negative {text}")
+    await bot.ask(member, "/feedback positive 到了")
+    ranking = await bot.ask(member, "/features 30")
+    assert not any(f" {word} " in ranking.text for word in ("了", "我", "the")) and "😞 不错" not in ranking.text
+    assert " 了 " in "".join(each.text for each in (await bot.press(member, ranking, "All words")).sent)
+
+
+async def test_a_bare_word_for_help_gets_help(bot, member):
+    assert "/feedback" in (await bot.ask(member, "Help")).text and "/feedback" in (await bot.ask(member, "帮助")).text

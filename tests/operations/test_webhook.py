@@ -193,7 +193,7 @@ async def test_workers_share_kept_messages_and_send_one_burst_and_one_reminder(t
         await asyncio.gather(
             *(REMINDERS.run(s.plugin.runtime, s.plugin._application.bot, time.time()) for s in servers)
         )
-        for command, words in (("/queue", "🏷 login"), ("/themes", "password"), ("/mood 3d", "login: 12")):
+        for command, words in (("/queue", "Waiting for an answer"), ("/themes", "password"), ("/mood 3d", "login: 12")):
             assert words in (await asked(command, to=group)).text
         await asyncio.to_thread(privacy.trim_recent_texts, servers[0].plugin.runtime.store, 0)
     assert [sum(sign in each.text for each in admin.chat.sent) for sign in ("Many are", "⏰")] == [1, 1]

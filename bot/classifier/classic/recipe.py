@@ -90,7 +90,7 @@ class ClassicScorer:
                 for place in words:
                     by_word[place] += part / len(words)
         starts = list(accumulate(map(len, tokens), initial=len(text) - len(text.lstrip())))
-        return [Evidence(starts[place], starts[place + 1], *sums.tolist()) for place, sums in by_word.items()]
+        return [Evidence(starts[place], starts[place + 1], text, *sums.tolist()) for place, sums in by_word.items()]
 
     def _token_places(self, tokens: Tokens) -> list[tuple[int, ...]]:
         """Which tokens each of `feature_names` is made of."""

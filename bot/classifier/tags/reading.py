@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 
-from moodbayes.classifier.arrays import Ints
+from moodbayes.classifier.arrays import Ints, is_first
 from moodbayes.classifier.features import HASH_BITS, ROW_BITS, Features, name_ids
 from moodbayes.classifier.tuned.characters import APOSTROPHE, EDGE_CHARACTER, MODIFIER, fold, spell
 from moodbayes.classifier.tuned.words import words
-from moodbayes.classifier.word_vectors import DIMENSIONS, Kind, shipped_table, sums
+from moodbayes.classifier.word_vectors import DIMENSIONS, Kind, shipped_table
 from moodbayes.classifier.words import MAX_WORD_LENGTH
 
 VECTOR_LENGTH = 1000
@@ -29,7 +29,9 @@ class Read(NamedTuple):
 class Word(NamedTuple):
     ids: list[int]
     """Its own, and that of its stem or of each of its characters."""
-    vector: Ints
+    pieces: list[int]
+    """Its places in the table of vectors."""
+    weights: list[int]
     is_telling: bool
 
 
@@ -52,14 +54,19 @@ def read(texts: Sequence[str]) -> Read:
     return Read(_features(known, tokens, rows, len(texts)), _vectors(known, tokens, rows, len(texts)))
 
 
-@lru_cache(20_000)
+@lru_cache(30_000)
 def word(spelling: str) -> Word:
     table, parts = shipped_table(), [spelling[:_STEM_LENGTH]] if spelling.isascii() else spelling[: 2 * _STEM_LENGTH]
-    pieces = np.array([table.places[spelling]] if spelling in table.places else table.pieces(spelling), np.int64)
-    weights = np.where(table.kinds[pieces] == Kind.SENTIMENT, _SENTIMENT_WEIGHT, 1) * table.lengths[pieces]
-    vector = np.rint(_STEPS_OF_LENGTH * weights).astype(np.int32) @ table.steps(pieces)
-    is_telling = len(spelling) > 1 and (not len(pieces) or table.kinds[pieces].max() >= Kind.QUALITY)
-    return Word(name_ids([spelling, *(f"{part}-" for part in parts)]).tolist(), vector, bool(is_telling))
+    pieces = [table.places[spelling]] if spelling in table.places else table.pieces(spelling)
+    kinds = [table.kinds.item(at) for at in pieces]
+    weights = [
+        round(_STEPS_OF_LENGTH * table.lengths.item(at) * (_SENTIMENT_WEIGHT if kind == Kind.SENTIMENT else 1))
+        for at, kind in zip(pieces, kinds, strict=True)
+    ]
+    is_telling = len(spelling) > 1 and max(kinds, default=Kind.NOUN) >= Kind.QUALITY
+    return Word(
+        name_ids([spelling, *(f"{part}-" for part in parts)]).tolist(), pieces or [0], weights or [0], is_telling
+    )
 
 
 def _features(known: Sequence[Word], tokens: Ints, rows: Ints, size: int) -> Features:
@@ -75,8 +82,18 @@ def _features(known: Sequence[Word], tokens: Ints, rows: Ints, size: int) -> Fea
 
 
 def _vectors(known: Sequence[Word], tokens: Ints, rows: Ints, size: int) -> Ints:
-    owners, distinct = np.divmod(np.unique(rows * len(known) + tokens), max(len(known), 1))
-    totals = sums(np.array([each.vector for each in known], np.int64).reshape(-1, DIMENSIONS), distinct, owners, size)
+    pairs, totals = np.sort(rows * len(known) + tokens), np.zeros((size, DIMENSIONS), np.int64)
+    owners, distinct = np.divmod(pairs[is_first(pairs)], max(len(known), 1))
+    if len(starts := is_first(owners).nonzero()[0]):
+        totals[owners[starts]] = np.add.reduceat(_word_vectors(known)[distinct], starts, dtype=np.int32)
     lengths = np.sqrt(np.maximum((totals * totals).sum(axis=1, keepdims=True), 1))
     scaled: Ints = np.rint(VECTOR_LENGTH * totals / lengths).astype(np.int64)
     return scaled
+
+
+def _word_vectors(known: Sequence[Word]) -> Ints:
+    pieces = np.fromiter(chain.from_iterable(each.pieces for each in known), np.int64)
+    weights = np.fromiter(chain.from_iterable(each.weights for each in known), np.int32)
+    starts = list(accumulate((len(each.pieces) for each in known[:-1]), initial=0))
+    vectors: Ints = np.add.reduceat(shipped_table().steps(pieces) * weights[:, None], starts, dtype=np.int32)
+    return vectors

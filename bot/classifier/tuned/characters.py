@@ -1,14 +1,15 @@
-"""Folds texts into one array of code points, one for each character, so that positions carry over."""
+"""Folds texts into one array of code points, one for each character of their `plain_text`."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
 
 import numpy as np
 
 from moodbayes.classifier.arrays import Ints
+from moodbayes.classifier.tuned.data_files import data_file
+from moodbayes.classifier.tuned.plain_text import plain_text
 
 # Kinds of character. Those from DIGIT on run together into words, and any other is a token by itself.
 BLANK, EDGE, MARK, EMOJI, HAN, SYLLABLE, DIGIT, LATIN, LETTER = range(9)
@@ -43,6 +44,8 @@ _LOOKALIKES = (
     | dict.fromkeys("\ufe0e\ufe0f🏻🏼🏽🏾🏿", MODIFIER)
     | {"。": ".", "\n": ".", EDGE_CHARACTER: EDGE_CHARACTER}
 )
+# Those that NFKC leaves as they are.
+_STYLED_LETTER = re.compile(r"(?:LATIN LETTER SMALL CAPITAL|NEGATIVE (?:CIRCLED|SQUARED) LATIN CAPITAL LETTER) ([A-Z])")
 _LINK = re.compile(r"https?://[!-~]*")
 _INNER_APOSTROPHE = re.compile("['’](?<=[A-Za-z].)(?=[A-Za-z])")
 _HAN_PAUSE = re.compile(f" (?<=[{HAN_RANGES}]{{2}} )(?=[{HAN_RANGES}]{{2}})")
@@ -62,7 +65,7 @@ def fold(texts: Sequence[str]) -> Ints:
     """
     edgeless = [text.replace(EDGE_CHARACTER, " ") for text in texts]
     joined = f"{EDGE_CHARACTER} ".join(["", *edgeless]) + EDGE_CHARACTER * 2
-    joined = _MENTION.sub(_mask, _LINK.sub(_mask, joined))
+    joined = _MENTION.sub(_mask, _LINK.sub(_mask, plain_text(joined)))
     # Spaces are lost with the tokens, so the colon of "plan: D" has to differ from that of ":D".
     joined = _NOT_EYES.sub("∶", joined)
     # Chinese chat ends its clauses with spaces.
@@ -87,12 +90,6 @@ def spell(folded: Ints) -> str:
     return folded.astype("<u4").tobytes().decode("utf-32-le")
 
 
-def data_file(name: str) -> list[str]:
-    """The lines of one of the recipe's data files, without comments."""
-    text = (files(__package__) / "data" / name).read_text(encoding="utf-8")
-    return [line for line in text.splitlines() if line and not line.startswith("# ")]
-
-
 def _mask(match: re.Match[str]) -> str:
     return ("@" if match[0][0] == "@" else "§").ljust(len(match[0]))
 
@@ -102,6 +99,8 @@ def _fold_character(character: str) -> str:
         return _LOOKALIKES[character]
     if unicodedata.category(character) in ("Cc", "Cf", "Cs"):
         return " "
+    if styled := _STYLED_LETTER.fullmatch(unicodedata.name(character, "")):
+        return styled[1].lower()
     plain = unicodedata.normalize("NFKC", character).casefold()
     plain = plain if len(plain) == 1 else character.lower()[0]
     return _simplified().get(plain, _LOOKALIKES.get(plain, plain))

@@ -1,5 +1,7 @@
 """Shares the texts' log likelihoods out among their readable words."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from moodbayes.classifier.arrays import Floats, Ints
@@ -9,6 +11,7 @@ from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.classifier.tuned.characters import TEXT_OFFSET, spell
 from moodbayes.classifier.tuned.extraction import Extraction
 from moodbayes.classifier.tuned.families import FAMILIES
+from moodbayes.classifier.tuned.plain_text import plain_text
 from moodbayes.classifier.tuned.words import word_spans
 
 _CLASSES = len(SENTIMENTS)
@@ -20,7 +23,7 @@ _SHARES = (np.arange(3)[:, None] < _SPANS) / _SPANS
 
 
 def explain(
-    codes: Ints, extraction: Extraction, features: Features, base: Floats, chat: Floats
+    texts: Sequence[str], codes: Ints, extraction: Extraction, features: Features, base: Floats, chat: Floats
 ) -> list[list[Evidence]]:
     """`base` and `chat` hold what each entry of `features` adds to its text's log scores."""
     logs = np.concatenate((base, chat), axis=1).dot(_CENTRE)
@@ -33,9 +36,10 @@ def explain(
     rows = tokens.rows[bounds[::2]]
     places = spans.reshape(-1, 2) - (tokens.places[tokens.edges[rows]] + TEXT_OFFSET)[:, None]
     sums = np.add.reduceat(by_token, bounds)[::2]
+    plain = list(map(plain_text, texts))
     evidence: list[list[Evidence]] = [[] for _ in range(features.size)]
     for row, (start, end), both in zip(rows.tolist(), places.tolist(), sums.tolist(), strict=True):
-        evidence[row].append(Evidence(start, end, both[:_CLASSES], both[_CLASSES:]))
+        evidence[row].append(Evidence(start, end, plain[row], both[:_CLASSES], both[_CLASSES:]))
     return evidence
 
 

@@ -6,12 +6,17 @@ from functools import cache
 import numpy as np
 
 from moodbayes.classifier.arrays import Bools, Ints
-from moodbayes.classifier.tuned.characters import data_file, fold
+from moodbayes.classifier.tuned.characters import fold
+from moodbayes.classifier.tuned.data_files import data_file
 from moodbayes.classifier.tuned.tokens import LONGEST_GRAM, Hashes, Tokens, tokenize
 
 # Any role from NEGATOR on ends the reach of what came before it, and any from DENIAL on that of what comes after.
-ROLES = ("plain", "question", "negator", "concession", "stop", "denial", "contrast", "edge")
-PLAIN, QUESTION, NEGATOR, CONCESSION, STOP, DENIAL, CONTRAST, TEXT_EDGE = range(len(ROLES))
+ROLES = (
+    *("plain", "question", "comparative", "negator", "cannot", "nobody", "rhetorical", "wish", "concession"),
+    *("stop", "denial", "over", "contrast", "edge"),
+)
+PLAIN, QUESTION, COMPARATIVE, NEGATOR, CANNOT, NOBODY, RHETORICAL, WISH, CONCESSION = range(9)
+STOP, DENIAL, OVER, CONTRAST, TEXT_EDGE = range(9, len(ROLES))
 
 SLOT_BITS = 21
 MAX_PHRASES = np.iinfo(np.uint16).max - 1

@@ -30,7 +30,7 @@ class Tuned:
     """
 
     labels = SENTIMENTS
-    version = 7
+    version = 8
     scores_with_words = False
     repeats_words = False
     counts_repeated_texts = False

@@ -123,7 +123,7 @@ class TunedScorer:
         for source, logs, strength in effects:
             limited = lessons.among_covered(logs, source.summary.coverage) if self.has_large_base else logs
             by_scope[source.place.into_chat] += by_entry(limited, strength)
-        return self._scores(batch, effects), explain(codes, extraction, features, *by_scope)
+        return self._scores(batch, effects), explain(texts, codes, extraction, features, *by_scope)
 
     def batch(self, features: Features, summary_ids: Ints) -> Batch:
         counts = self.base.features.lookup(features.ids).astype(np.float64)
