@@ -2,16 +2,19 @@
 
 import asyncio
 import logging
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import deepcopy
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from telegram import BotCommand, Update
-from telegram.ext import BaseHandler
+from telegram.ext import BaseHandler, MessageHandler
 
+from moodbayes.chat.callbacks import HostCallback
 from moodbayes.chat.declarations import Audience, Features
 from moodbayes.chat.dispatch import Dispatcher
+from moodbayes.chat.events import AlertEvent, CorrectionEvent, VerdictEvent
+from moodbayes.chat.filters import Filters
 from moodbayes.chat.housekeeping import run_jobs
 from moodbayes.chat.routing import UPDATE_TYPES, AnyApplication, Route, Router
 from moodbayes.chat.runtime import Runtime
@@ -22,9 +25,14 @@ from moodbayes.storage.errors import StorageError
 
 logger = logging.getLogger("moodbayes")
 
+OnVerdict = TypeVar("OnVerdict", bound=Callable[[VerdictEvent], object])
+OnCorrection = TypeVar("OnCorrection", bound=Callable[[CorrectionEvent], object])
+OnAlert = TypeVar("OnAlert", bound=Callable[[AlertEvent], object])
+_FILTERS_GROUP = -7000
+
 
 class SentimentPlugin:
-    """Adds one handler, in a group of its own, and touches nothing else of the application's.
+    """Adds a handler in a group of its own, one more if `filters` is used, and touches nothing else.
 
     `commands` renames commands, or leaves one out with None. Without `private_messages`, only commands are answered.
     """
@@ -47,7 +55,9 @@ class SentimentPlugin:
         if admins is not None:
             settings.telegram.admins = [int(admin) for admin in admins]
         self.runtime = Runtime(settings, Features(declarations(), commands or {}))
+        self.filters = Filters(self.runtime, self._prepare_filters)
         self._group = group
+        self._is_mounted = False
         self._private_messages = private_messages
         self._dispatcher = Dispatcher(self.runtime)
         self._jobs_are_running = False
@@ -62,7 +72,24 @@ class SentimentPlugin:
             application, self._group, self.runtime.features, self.runtime.settings, self._private_messages
         )
         application.add_handler(_PluginHandler(self, block), self._group)
+        self._is_mounted = True
+        self._prepare_filters()
         return self
+
+    def on_verdict(self, callback: OnVerdict) -> OnVerdict:
+        """Call it for each verdict, asked for or watched. A plain function runs in a thread of its own."""
+        self.runtime.callbacks.append((VerdictEvent, HostCallback(callback)))
+        return callback
+
+    def on_correction(self, callback: OnCorrection) -> OnCorrection:
+        """Call it whenever one text has been taught a label or a tag."""
+        self.runtime.callbacks.append((CorrectionEvent, HostCallback(callback)))
+        return callback
+
+    def on_alert(self, callback: OnAlert) -> OnAlert:
+        """Call it for each alert of a group that has turned them on."""
+        self.runtime.callbacks.append((AlertEvent, HostCallback(callback)))
+        return callback
 
     async def start(self) -> None:
         """Open the database now, and begin background work once the application runs. Else the first update does."""
@@ -92,6 +119,15 @@ class SentimentPlugin:
         await self._dispatcher.dispatch(self._application.bot, update, route)
         if not self._jobs_are_running:
             await self.runtime.flush()
+
+    def _prepare_filters(self) -> None:
+        if self._is_mounted and self.filters.is_in_use:
+            group = min(_FILTERS_GROUP, min(self._application.handlers) - 1)
+            self._application.add_handler(MessageHandler(None, self._judge_for_filters, block=True), group)
+
+    async def _judge_for_filters(self, update: Update, _context: object) -> None:
+        self._start_jobs()
+        await self.filters.judge_ahead(update)
 
     def _start_jobs(self) -> None:
         if self._application.running and not self._jobs_are_running:

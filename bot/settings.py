@@ -12,6 +12,7 @@ from msgspec import Meta, Struct, field
 
 from moodbayes.errors import MoodbayesError
 
+_PREFIX = "MOODBAYES_"
 _PASTED_SPACES = str.maketrans("\xa0\u3000", "  ")
 
 Positive = Annotated[int, Meta(gt=0)]
@@ -90,8 +91,27 @@ def load_settings(config: str | Path | None = None, db: str | Path | None = None
     """Arguments beat the environment, which beats the file."""
     config = config or os.environ.get("MOODBAYES_CONFIG")
     settings = _read(Path(config).expanduser()) if config else Settings()
+    settings = _with_environment(settings)
     settings.database.url = str(db or os.environ.get("MOODBAYES_DB") or settings.database.url)
     settings.telegram.token = (os.environ.get("TELEGRAM_BOT_TOKEN") or settings.telegram.token).strip()
+    return settings
+
+
+def _with_environment(settings: Settings) -> Settings:
+    """MOODBAYES_SECTION_KEY sets a key, unless it is empty. A list is separated by commas or spaces."""
+    sections = msgspec.to_builtins(settings)
+    for name, typed in os.environ.items():
+        section, _, key = name.removeprefix(_PREFIX).lower().partition("_")
+        if not (name.startswith(_PREFIX) and section in sections and typed.strip()):
+            continue
+        if key not in sections[section]:
+            raise MoodbayesError(f"{name} is no setting. config.example.toml explains every key.")
+        is_list = isinstance(sections[section][key], list)
+        sections[section][key] = re.split(r"[\s,，]+", typed.strip("[] ,")) if is_list else typed.strip()
+        try:
+            settings = msgspec.convert(sections, Settings, strict=False)
+        except msgspec.ValidationError as error:
+            raise MoodbayesError(f"{name} is wrong: {str(error).partition(' - at ')[0]}.") from None
     return settings
 
 

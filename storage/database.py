@@ -139,7 +139,7 @@ def _parse(location: str) -> URL:
     if url.get_backend_name() in {"postgres", "postgresql"}:
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() != "sqlite" or url.database in {None, "", ":memory:"}:
-        raise StorageError("The database must be a SQLite file or a postgresql:// URL.")
+        raise StorageError("The database must be a SQLite file or a postgresql:// URL. Only Analyzer takes :memory:.")
     return url.set(database=str(Path(url.database or "").expanduser().absolute()))
 
 

@@ -21,8 +21,9 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def clean_environment(monkeypatch):
-    for name in ("MOODBAYES_CONFIG", "MOODBAYES_DB", "TELEGRAM_BOT_TOKEN"):
-        monkeypatch.delenv(name, raising=False)
+    for name in list(os.environ):
+        if name.startswith(("MOODBAYES_", "TELEGRAM_")) and name != "MOODBAYES_TEST_POSTGRES":
+            monkeypatch.delenv(name)
 
 
 @pytest.fixture(scope="session")

@@ -152,7 +152,7 @@ def test_chat_holds_a_whole_conversation_and_remembers_it(cli, db, reviews):
     said = cli("chat", stdin="\n".join(lines)).stdout
     for expected in ("😊 Positive", "Learned as negative", "Learned as positive", "stored 3 examples", "Feedback: 2"):
         assert expected in said
-    assert "负面 · 教过的" in cli("chat", "--language", "zh", stdin="I love it, thank you").stdout
+    assert "负面 · 之前教过" in cli("chat", "--language", "zh", stdin="I love it, thank you").stdout
 
 
 def test_the_textbook_oracle(cli, corpora):
@@ -182,3 +182,11 @@ def test_running_out_of_memory_is_one_line(db, tmp_path, monkeypatch):
     monkeypatch.setattr(imports, "learn_scopes", lambda *_, **__: bytearray(1 << 62))
     result = CliRunner().invoke(moodbayes, ["train", str(path), "--db", str(db)])
     assert result.exit_code == 1 and result.output.splitlines()[-1].startswith("Error: There is not enough memory")
+
+
+def test_classify_writes_the_rows_back_with_their_verdicts(cli, tmp_path):
+    (tmp_path / "in.csv").write_text("id,text\n1,I love it\n2,=太差了\n", encoding="utf-8")
+    cli("classify", "--file", "in.csv", "--out", "out.csv")
+    lines = [line.split(",")[:3] for line in (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()]
+    assert lines == [["id", "text", "verdict"], ["1", "I love it", "positive"], ["2", "'=太差了", "negative"]]
+    assert "overwrite" in cli("classify", "--file", "in.csv", "--out", "in.csv", status=2).stderr

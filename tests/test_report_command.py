@@ -1,6 +1,7 @@
 """`moodbayes report`, and the page that it writes."""
 
 import json
+from pathlib import Path
 
 from lxml import html
 
@@ -38,3 +39,8 @@ def test_doubt_and_bad_targets_get_one_line(cli, tmp_path):
     assert found["timeline"][0]["start"].startswith("2026-03-30")
     assert "must end in .html" in cli("report", "log.csv", "--out", "log.csv", status=2).stderr
     assert "No such file" in cli("report", "-", "--out", "gone/r.html", stdin="good\nbad\n", status=1).stderr
+
+
+def test_the_example_export_with_a_message_on_each_line(cli):
+    found = json.loads(cli("report", Path(__file__).parents[1] / "docs/examples/result.json", "--json").stdout)
+    assert any("coffee" in theme["words"] for theme in found["themes"]) and found["unanswered"]

@@ -73,3 +73,20 @@ def test_files_come_from_the_same_server_as_everything_else():
 
 def test_the_token_stays_out_of_reprs():
     assert "secret" not in repr(Settings(TelegramSettings(token="1:secret"))) + repr(TelegramSettings(token="1:secret"))
+
+
+def test_every_key_can_come_from_the_environment(monkeypatch):
+    samples = {int: ("42", 42), bool: ("False", False), list: ("1, -2", [1, -2]), str: ("http://a", "http://a")}
+    for section, keys in msgspec.to_builtins(load_settings()).items():
+        for key, default in keys.items():
+            typed, value = ("abc", "abc") if key == "secret" else samples[type(default)]
+            monkeypatch.setenv(f"MOODBAYES_{section}_{key}".upper(), typed)
+            assert getattr(getattr(load_settings(), section), key) == value
+
+
+@pytest.mark.parametrize("name", ["MOODBAYES_ACCESS_USER", "MOODBAYES_ACCESS_USERS", "MOODBAYES_WEBHOOK_SECRET"])
+def test_a_wrong_variable_is_named_without_its_value(monkeypatch, name):
+    monkeypatch.setenv(name, "hunter 2!")
+    with pytest.raises(MoodbayesError, match=name) as raised:
+        load_settings()
+    assert "hunter" not in str(raised.value)

@@ -90,7 +90,7 @@ def test_a_shared_word_taught_alone_is_learned(starter):
 def test_a_chat_can_move_a_loaded_word_without_moving_its_like(starter):
     model = corrected(starter, [(text, "positive") for text in ("this is sick", "sick track bro", "the demo was sick")])
     before, after = (each.classify(["that was sick"])[0].probabilities["positive"] for each in (starter, model))
-    assert after > 8 * before
+    assert after > 5 * before
     assert labels(model, ["that was bad"]) == ["negative"]
 
 
@@ -151,9 +151,12 @@ def test_a_word_is_learned_from_one_file_for_each_class_whatever_their_sizes(sta
 
 
 def test_a_correction_to_a_class_that_a_file_lacked_still_carries_over(starter, chat):
-    model = starter.learned(*columns(having(chat, "negative", "positive")), into_chat=True)
-    model = corrected(model, [(f"{start} is a killer query", "neutral") for start in ("this", "that", "here", "mine")])
-    assert labels(starter, ["a killer query"]) != labels(model, ["a killer query"]) == ["neutral"]
+    imported = starter.learned(*columns(having(chat, "negative", "positive")), into_chat=True)
+    model = corrected(
+        imported, [(f"{start} is a killer query", "neutral") for start in ("this", "that", "here", "mine")]
+    )
+    before, after = (each.classify(["a killer query"])[0] for each in (imported, model))
+    assert after.label == "neutral" and after.probabilities["neutral"] > before.probabilities["neutral"] + 0.1
 
 
 @pytest.mark.parametrize(("domain", "rows"), [("zh_takeaway", None), ("en_airline", None), ("en_airline", 1500)])

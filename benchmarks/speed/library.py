@@ -35,9 +35,12 @@ def _batches(analyzer, corpora, chinese, english):
     def fasttext(source, tokenize):
         return peers.fasttext(*zip(*rows(corpora, f"train/{source}.csv"), strict=True), tokenize)
 
+    tweets = [text for text, _ in rows(corpora, "unseen/en_airline.csv")]
     races = [
         ("Chinese batch", chinese, "fastText + jieba", fasttext("zh_weibo", jieba.lcut)),
         ("Chinese batch", chinese, "fastText + rjieba", fasttext("zh_weibo", rjieba.cut)),
+        ("English batch", english, "fastText + str.split", fasttext("en_reddit", str.split)),
+        ("English batch, airline tweets", tweets, "fastText + str.split", fasttext("en_reddit", str.split)),
         ("English batch", english, "fastText + TweetTokenizer", fasttext("en_reddit", peers.english_words)),
         ("English batch", english, "VADER", peers.vader()),
     ]

@@ -1,11 +1,11 @@
-"""How a feature says what it handles: commands, buttons, other updates, and work that recurs."""
+"""How a feature says what it handles: commands, buttons, other updates, events, and work that recurs."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from moodbayes.errors import MoodbayesError
 
@@ -102,6 +102,13 @@ class Job(Declaration):
     seconds: float
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Listener(Declaration):
+    event: type
+    hear: Callable[[Runtime, Bot, Any], Awaitable[None]]
+    """Given each event of that class, as a host's callbacks are."""
+
+
 class Features:
     """The declarations that a host has kept, with its names for the commands."""
 
@@ -114,6 +121,7 @@ class Features:
         kept = [each for each in every if each.part_of is None or self.command_names[each.part_of]]
         self.buttons = {each.name: each for each in kept if isinstance(each, ButtonAction)}
         self.updates = {each.name: each for each in kept if isinstance(each, UpdateAction)}
+        self.listeners = [each for each in kept if isinstance(each, Listener)]
         self.jobs = [each for each in kept if isinstance(each, Job)]
 
 

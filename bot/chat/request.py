@@ -11,6 +11,7 @@ from telegram import Bot, Chat, ChatMember, Message, Update, User
 from telegram.constants import ChatAction
 from telegram.error import BadRequest, ChatMigrated, Forbidden, NetworkError, RetryAfter, TelegramError
 
+from moodbayes.chat.events import CorrectionEvent
 from moodbayes.chat.formatting import Reply, clipped
 from moodbayes.chat.messages import sender_of, topic_of
 from moodbayes.chat.runtime import Runtime
@@ -18,8 +19,9 @@ from moodbayes.chat.sending import Managed, Outbox
 from moodbayes.classifier.hashing import short_hash
 from moodbayes.errors import Phrase, RefusalError, translatable
 from moodbayes.locales import Translator
+from moodbayes.services.corrections import Correction
 from moodbayes.services.people import Actor
-from moodbayes.storage.schema import SHARED, ModelKey
+from moodbayes.storage.schema import SHARED, TAGS, ModelKey
 
 Choice = TypeVar("Choice", bound=str)
 STALE_BUTTON = translatable("That button no longer works.")
@@ -152,6 +154,11 @@ class Request:
         if not self.is_private:
             raise RefusalError("The shared model is for the bot's operators, in a private chat with me.")
         return SHARED
+
+    async def announce(self, done: Correction | None) -> None:
+        if done and done.lesson_id is not None:
+            event = CorrectionEvent(done.scope, done.subject.text, done.label, done.model == TAGS, done.before)
+            await self.runtime.announce(self.bot, event)
 
     async def say(self, reply: Reply | str) -> int:
         """A string must be HTML, as `t` makes it. Return the message's id."""

@@ -17,7 +17,9 @@ from telegram.error import TelegramError
 from moodbayes.chat import workers
 from moodbayes.chat.admins import Admins
 from moodbayes.chat.batching import Batcher
+from moodbayes.chat.callbacks import HostCallback
 from moodbayes.chat.declarations import Features
+from moodbayes.chat.events import Event
 from moodbayes.chat.locks import KeyedLocks
 from moodbayes.chat.sending import Outbox
 from moodbayes.chat.withdrawals import Withdrawals
@@ -44,6 +46,8 @@ class Runtime:
         self.features = features
         self.admins = Admins(lambda chat_id, admin_ids: self.read(console.note_admins, chat_id, admin_ids))
         self.withdrawals = Withdrawals()
+        self.callbacks: list[tuple[type, HostCallback]] = []
+        """The host's, each with its class of event."""
         self.handled: Counter[tuple[str, str]] = Counter()
         """How many updates came to each handler and outcome."""
         self.token_refused = asyncio.Event()
@@ -65,8 +69,18 @@ class Runtime:
         return self.store or await _run(self._background, self._open)
 
     async def close(self) -> None:
+        await asyncio.gather(*(callback.finish() for _, callback in self.callbacks))
         if self.store:
             await _run(self._background, self.store.close)
+
+    async def announce(self, bot: Bot, event: Event) -> None:
+        """Waits for the features' listeners, and never for the host's callbacks."""
+        for kind, callback in self.callbacks:
+            if isinstance(event, kind):
+                callback.start(event)
+        for listener in self.features.listeners:
+            if isinstance(event, listener.event):
+                await listener.hear(self, bot, event)
 
     def state(self, kind: type[T]) -> T:
         """What a feature keeps in memory: one instance of its class, made when first asked for."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from moodbayes.classifier.arrays import Ints
+from moodbayes.classifier.arrays import Floats, Ints
 from moodbayes.classifier.batches import batches
 from moodbayes.classifier.counting import count_words, segment_of
 from moodbayes.classifier.hashing import fingerprint
@@ -56,6 +56,11 @@ class Model:
         for part in batches(texts):
             verdicts += self._verdicts(self._scorer.score(texts[part]))
         return self._with_taught_labels(texts, verdicts)
+
+    def probabilities(self, texts: Sequence[str]) -> Floats:
+        """A row for each text, by the counts alone."""
+        parts = [self._scorer.score(texts[part]).probabilities for part in batches(texts)]
+        return np.concatenate(parts) if parts else np.empty((0, len(self.labels)))
 
     def score(self, text: str) -> Verdict:
         """By the counts alone, even if the text itself was taught."""

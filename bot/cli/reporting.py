@@ -79,7 +79,8 @@ def report(
         click.echo("\nmessages  negative  positive  theme")
     for theme in made.themes:
         shares, words = theme.shares, ", ".join(word for word in theme.words[:6] if word != theme.name)
-        click.echo(f"{theme.mood.total:8,}{shares['negative']:10.0%}{shares['positive']:10.0%}  {theme.name} ({words})")
+        named = f"{theme.name} ({words})" if words else theme.name
+        click.echo(f"{theme.mood.total:8,}{shares['negative']:10.0%}{shares['positive']:10.0%}  {named}")
     click.echo(f"\nFull report: {out}" if out else "\nFor the full report, add --out report.html", err=True)
 
 

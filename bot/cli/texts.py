@@ -29,6 +29,7 @@ from moodbayes.cli.common import (
 from moodbayes.errors import MoodbayesError
 from moodbayes.files import STANDARD_INPUT, ReadOptions, Row, read_rows
 from moodbayes.services import evaluation, exports, imports, tags, verdicts
+from moodbayes.services.exports import VerdictWords
 from moodbayes.services.people import LOCAL_OPERATOR
 from moodbayes.services.tagging import Tagged
 from moodbayes.settings import Settings
@@ -46,15 +47,26 @@ _OUTCOMES = {
 @command
 @click.argument("words", metavar="[TEXT]", nargs=-1)
 @click.option("--file", "path", type=click.Path(path_type=Path), help="Classify every row of this file.")
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write the rows and their verdicts here.")
 @text_options
 @chat_option
 @json_option
 def classify(
-    settings: Settings, words: tuple[str, ...], path: Path | None, scope: int, as_json: bool, **reading: Any
+    settings: Settings,
+    words: tuple[str, ...],
+    path: Path | None,
+    out: Path | None,
+    scope: int,
+    as_json: bool,
+    **reading: Any,
 ) -> None:
     """Judge a text, a file's rows, or lines piped in."""
     if (words and path) or not (words or path or not sys.stdin.isatty()):
         raise click.UsageError("Give either a TEXT or --file.")
+    if out and (words or as_json):
+        raise click.UsageError("--out goes with --file, and its name chooses the format.")
+    if out and path and out.exists() and path.exists() and out.samefile(path):
+        raise click.BadParameter("that would overwrite the file itself.", param_hint="--out")
     describe = _as_json if as_json else _as_line
     with Store(settings) as store:
         if words:
@@ -66,9 +78,14 @@ def classify(
         path = path or STANDARD_INPUT
         with (
             scratch_for_pipes(settings, [path]),
-            progress("Classifying", None, shown=not sys.stdout.isatty()) as advance,
+            progress("Classifying", None, shown=bool(out) or not sys.stdout.isatty()) as advance,
         ):
             rows = read_rows(path, ReadOptions(**reading))
+            if out:
+                with store.database.scratch.folder() as folder:
+                    counts = exports.add_verdicts(store, ModelKey(scope), rows, out, VerdictWords(), advance, folder)
+                click.echo(f"Verdicts written to {out}: {counts.total():,}")
+                return
             sys.stdout.writelines(
                 describe(row.text, verdict, tagged)
                 for row, verdict, tagged in exports.judge_rows(store, ModelKey(scope), rows, advance)

@@ -9,7 +9,8 @@ from cachetools import LRUCache
 from markupsafe import Markup
 from telegram import Bot
 
-from moodbayes.chat.declarations import Job
+from moodbayes.chat.declarations import Job, Listener
+from moodbayes.chat.events import AlertEvent
 from moodbayes.chat.formatting import Reply, as_text, button, clipped, lines, linked
 from moodbayes.chat.runtime import Runtime
 from moodbayes.chat.sending import Outbox
@@ -65,7 +66,7 @@ async def send_alerts(runtime: Runtime, bot: Bot, _now: float) -> None:
             cause = (
                 await runtime.serve_in_process(causes.of_jump, chat_id, int(sent_at), alert.hours) if keeps else None
             )
-            await runtime.send_aside(_send(runtime, bot, chat_id, alert, cause))
+            await runtime.send_aside(runtime.announce(bot, AlertEvent(chat_id, alert, cause)))
 
 
 async def send_bursts(runtime: Runtime, bot: Bot, _now: float) -> None:
@@ -78,24 +79,24 @@ async def send_bursts(runtime: Runtime, bot: Bot, _now: float) -> None:
         if not await runtime.read(causes.may_have_burst, chat_id, *when):
             continue
         if cause := await runtime.serve_in_process(causes.claim_burst, chat_id, *when):
-            await runtime.send_aside(_send(runtime, bot, chat_id, None, cause))
+            await runtime.send_aside(runtime.announce(bot, AlertEvent(chat_id, None, cause)))
 
 
-async def _send(runtime: Runtime, bot: Bot, chat_id: int, alert: Alert | None, cause: Cause | None) -> None:
-    send = partial(_say, alert, cause)
+async def _send(runtime: Runtime, bot: Bot, event: AlertEvent) -> None:
+    chat_id, send = event.chat_id, partial(_say, event)
     if not await tell_staff(runtime, bot, chat_id, send) and not (await runtime.chat(chat_id)).mood_is_private:
         await tell_chat(runtime, bot, chat_id, send)
 
 
-async def _say(alert: Alert | None, cause: Cause | None, outbox: Outbox, t: Translator) -> None:
-    topic = (cause.topic if cause else None) or (alert.topic if alert else None)
+async def _say(event: AlertEvent, outbox: Outbox, t: Translator) -> None:
+    alert, cause, topic = event.jump, event.cause, event.topic
     html = lines(
         _jump(t, alert) if alert else None,
         _subject(t, cause) if cause else None,
         t("Mostly in <b>{topic}</b>.", topic=as_text(clipped(topic, 60))) if topic else None,
         *(
             Markup("<blockquote>{}</blockquote>").format(linked(as_text(clipped(text, 150)), link))
-            for text, link in (cause.examples if cause else ())
+            for text, link in event.examples
         ),
         None if cause else t("To be told what about, turn on Insights in /settings."),
     )
@@ -130,3 +131,4 @@ def _subject(t: Translator, cause: Cause) -> Markup | None:
 
 ALERTS = Job(run=send_alerts, seconds=2)
 BURSTS = Job(run=send_bursts, seconds=2)
+DELIVERY = Listener(event=AlertEvent, hear=_send)

@@ -90,6 +90,7 @@ async def _correct(request: Request, layer: str, subject: Subject, label: Label,
     actor, scope, write = await request.actor(), request.scope(layer), request.runtime.write
     if actor.may_teach(scope) or layer == "shared":
         done = await write(corrections.correct, ModelKey(scope), actor, subject, label, request.receipt)
+        await request.announce(done)
         await (request.show if in_place else request.say)(corrected(request.t, done, actor))
     else:
         await write(corrections.suggest, scope, actor, subject, label, request.receipt)

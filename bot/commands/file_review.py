@@ -52,6 +52,7 @@ async def row_pressed(request: Request) -> None:
     stored = None
     if label:
         done = await runtime.write(corrections.correct, request.model, actor, queue.rows[row], label, request.receipt)
+        await request.announce(done)
         stored = stored_line(request.t, done)
     await request.show(await _next_row(request, job, queue, row, stored))
 

@@ -39,6 +39,7 @@ async def item_pressed(request: Request) -> None:
         done = await runtime.write(
             queue.correct, chat_id, actor, message_id, request.choice(2, SENTIMENTS), request.receipt
         )
+        await request.announce(done)
         stored = stored_line(request.t, done)
         await announce_stored(request, done, actor)
     await _show(request, request.number(0), stored)

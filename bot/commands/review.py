@@ -49,6 +49,7 @@ async def review_pressed(request: Request) -> None:
     label = None if request.argument(2) == "skip" else request.choice(2, SENTIMENTS)
     runtime, chat_id, actor = request.runtime, request.about_id, await request.actor()
     done = await runtime.write(review.decide, chat_id, actor, kind, key, label, request.receipt)
+    await request.announce(done)
     item = await runtime.read(review.next_item, chat_id, actor)
     if done and request.about:
         await announce_stored(request, done, actor)

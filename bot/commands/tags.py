@@ -28,6 +28,7 @@ async def tag(request: Request) -> None:
         raise RefusalError("As a reply, /tag takes only a name. Join its words, as in /tag late_delivery.")
     subject = await targets.pointed_at_or_last(request, text)
     done = await runtime.write(tags.teach, chat_id, actor, subject, name, request.receipt)
+    await request.announce(done)
     shown = as_text(done.label)
     if done.lesson_id is None:
         await request.say(

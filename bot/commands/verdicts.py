@@ -12,6 +12,7 @@ from telegram.constants import ParseMode
 
 from moodbayes.chat import targets
 from moodbayes.chat.declarations import Command, UpdateAction
+from moodbayes.chat.events import VerdictEvent
 from moodbayes.chat.formatting import (
     FACES,
     Reply,
@@ -26,6 +27,7 @@ from moodbayes.chat.formatting import (
     quoted,
 )
 from moodbayes.chat.messages import subject_of
+from moodbayes.chat.prejudged import Prejudged
 from moodbayes.chat.request import Request
 from moodbayes.chat.sending import NO_PREVIEW
 from moodbayes.classifier.model import Verdict
@@ -100,7 +102,10 @@ async def answer(
     """Send the verdict, or `reply` in its place, and keep the text so that it can be corrected."""
     runtime, message = request.runtime, request.message
     asker, began = request.sender_id, monotonic()
-    judged = await judge(request, Question(request.model, subject, asker))
+    question = Question(request.model, subject, asker)
+    judged = await judged_ahead(request, question) or await judge(request, question)
+    if judged.may_keep and reply is None:
+        await runtime.announce(request.bot, VerdictEvent(message, subject.text, judged.verdict, judged.tag, asked=True))
     has_opted_out = not judged.may_keep and await runtime.read(privacy.has_opted_out, asker)
     reply = reply or verdict_reply(request.t, judged, message.message_id)
     verdict_id = replacing or 0
@@ -121,6 +126,15 @@ async def answer(
 async def judge(request: Request, question: Question) -> Judgement:
     verdicts.must_fit(question.subject.text)
     return await request.runtime.read_in_batch(verdicts.judge, question)
+
+
+async def judged_ahead(request: Request, question: Question) -> Judgement | None:
+    """The judgement that a host's filters have had, unless it is out of date."""
+    judged = None if request.update.callback_query else request.runtime.state(Prejudged).get(request.message)
+    if judged is None:
+        return None
+    holds = await request.runtime.read(verdicts.still_holds, question, judged)
+    return judged if holds else None
 
 
 def is_first_delivery(request: Request) -> bool:

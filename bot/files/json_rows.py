@@ -18,7 +18,9 @@ def looks_like_json(lines: Lines, *, named_as_json: bool) -> bool:
 
 def is_one_object(lines: Lines) -> bool:
     start = lines.start(limits.MAX_LINE_LENGTH).lstrip()
-    return start.startswith("{") and not re.search(r"\}[ \t]*[\r\n]\s*[^\s,\]}\x1a]|\A[^\r\n]{2,}[\r\n]+\{", start)
+    return start.startswith("{") and not re.search(
+        r"\}[ \t]*[\r\n]\s*[^\s,\]}\x1a]|\A[^\r\n]+[^\r\n\[:][\r\n]+\{", start
+    )
 
 
 def read_json(lines: Lines) -> Table:

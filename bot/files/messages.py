@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from moodbayes import columns
 from moodbayes.errors import MoodbayesError, Phrase
 from moodbayes.files.chats.log import ChatLog
 from moodbayes.files.dates import read_dates
@@ -36,13 +37,16 @@ def messages_of(
     texts: Iterable[str], dates: Iterable[object] | None, topics: Iterable[str | None] | None, date_order: str | None
 ) -> tuple[list[Message], list[Phrase]]:
     """From a program's columns. Dates may be objects or text."""
-    given = list(texts)
-    stamps = [""] * len(given) if dates is None else ["" if date is None else str(date) for date in dates]
-    names = [None] * len(given) if topics is None else list(topics)
+    given = columns.texts(texts)
+    nothing = [None] * len(given)
+    stamps = [
+        "" if each is None else str(each) for each in columns.column(nothing if dates is None else dates, "dates")
+    ]
+    names = [
+        None if each is None else str(each) for each in columns.column(nothing if topics is None else topics, "topics")
+    ]
     if not len(given) == len(stamps) == len(names):
         raise MoodbayesError("There must be as many dates and topics as texts.")
-    if odd := next(((at, text) for at, text in enumerate(given) if not isinstance(text, str)), None):
-        raise MoodbayesError(f"Text {odd[0]} is a {type(odd[1]).__name__}, not a string.")
     read, notes = read_dates(stamps, date_order)
     return list(map(Message, given, read, names)), _unread(stamps, read) + notes
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from html import escape
 from typing import Any
 
 from moodbayes.classifier.labels import Label
+from moodbayes.columns import Table
 from moodbayes.errors import Phrase
 from moodbayes.insights.findings import Findings, RisingTheme, Theme
 from moodbayes.locales import Translator, closest_language
+from moodbayes.reports import tables
 from moodbayes.reports.as_json import as_json
 from moodbayes.reports.page import page
 from moodbayes.reports.summary import summary
@@ -55,6 +58,16 @@ class MoodReport:
 
     def as_json(self) -> dict[str, Any]:
         return as_json(self.findings)
+
+    def theme_table(self) -> Table:
+        return tables.theme_table(self.findings)
+
+    def timeline_table(self) -> Table:
+        return tables.timeline_table(self.findings)
+
+    def _repr_html_(self) -> str:
+        """For Jupyter. In a frame, the page's styles and the notebook's keep apart."""
+        return f'<iframe sandbox srcdoc="{escape(self.html())}" style="width:100%;height:40rem;border:0"></iframe>'
 
     def __str__(self) -> str:
         return self.summary()

@@ -41,6 +41,7 @@ class Move(NamedTuple):
 @dataclass(frozen=True)
 class Correction:
     scope: int
+    model: str
     subject: Subject
     label: Label
     before: Verdict
@@ -67,7 +68,7 @@ def correct(
     with store.write_planned(make_plans, receipt) as (connection, [plan]):
         suggestions.settle(connection, scope, offered.fingerprint)
         if not plan.new:
-            return Correction(scope, subject, label, plan.before, plan.before, None, [], [])
+            return Correction(*key, subject, label, plan.before, plan.before, None, [], [])
         Quota(store.settings.limits, connection, scope, actor, for_file=False).require(plan.usage)
         lesson = lessons.Lesson(
             scope,
@@ -85,7 +86,7 @@ def correct(
     moves = _moves(model.recipe, plan.words, plan.words.plus(plan.change.words), text)
     _, after, evidence = model.explain(text)
     words = [] if label == "neutral" else key_words(replace(after, label=label), evidence)
-    return Correction(scope, subject, label, plan.before, after, lesson_id, moves, words)
+    return Correction(*key, subject, label, plan.before, after, lesson_id, moves, words)
 
 
 class _CorrectionPlan(LessonPlan):

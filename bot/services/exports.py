@@ -58,9 +58,15 @@ def judge_rows(
 
 
 def add_verdicts(
-    store: Store, key: ModelKey, rows: Rows, path: Path, words: VerdictWords, progress: Progress = no_progress
+    store: Store,
+    key: ModelKey,
+    rows: Rows,
+    path: Path,
+    words: VerdictWords,
+    progress: Progress = no_progress,
+    scratch: Path | None = None,
 ) -> Counter[Label]:
-    """`path` is in a scratch folder. A row without text gets no verdict."""
+    """Without `scratch`, `path` is in a scratch folder. A row without text gets no verdict."""
     counts, added = Counter[Label](), words.header if tagger(store, key.scope) else words.header[:-1]
 
     def judged() -> Iterator[Cells]:
@@ -77,7 +83,7 @@ def add_verdicts(
                 *([tagged.tag or ""] if tagged else []),
             ]
 
-    write_rows(path, [*rows.header, *added], judged())
+    write_rows(path, [*rows.header, *added], judged(), scratch)
     return counts
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -119,8 +119,13 @@ def report(store: Store, chat_id: int, window: Window, now: float) -> Mood:
 
 
 def export(store: Store, chat_id: int, actor: Actor, window: Window, path: Path) -> int:
-    """A row for each hour or day and topic that had messages."""
     actor.must_teach(chat_id)
+    header, rows = table(store, chat_id, window)
+    return write_rows(path, header, ([f"{start:%Y-%m-%d %H:%M}", *rest] for start, *rest in rows))
+
+
+def table(store: Store, chat_id: int, window: Window) -> tuple[list[str], list[list[Any]]]:
+    """A header, and a row for each hour or day and topic that had messages."""
     timezone = store.lookups.chat(chat_id).timezone
     edges = (every := window.edges(timezone))[len(every) // 2 :]
     with store.buffer.snapshot() as snapshot:
@@ -137,16 +142,16 @@ def export(store: Store, chat_id: int, actor: Actor, window: Window, path: Path)
             if moods
         ]
     tag_names = sorted({tag for *_, tags in found for tag in tags})
-    rows = (
+    rows = [
         [
-            f"{datetime.fromtimestamp(start, ZoneInfo(timezone)):%Y-%m-%d %H:%M}",
-            names.get(topic, topic or ""),
+            datetime.fromtimestamp(start, ZoneInfo(timezone)),
+            names.get(topic, str(topic or "")),
             *Tally(**moods),
             *(tags[tag] for tag in tag_names),
         ]
         for start, topic, moods, tags in sorted(found, key=lambda each: each[:2])
-    )
-    return write_rows(path, ["start", "topic", *Tally._fields, *(f"#{tag}" for tag in tag_names)], rows)
+    ]
+    return ["start", "topic", *Tally._fields, *(f"#{tag}" for tag in tag_names)], rows
 
 
 def _bucketed(snapshot: Snapshot, key: ModelKey, edges: Sequence[int], topic_id: int | None) -> list[Counter[str]]:

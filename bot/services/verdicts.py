@@ -2,6 +2,7 @@
 
 import re
 import time
+import weakref
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,6 +52,8 @@ class Judgement:
     may_keep: bool
     """Neither the author nor the one who asked has opted out."""
     tag: Label | None
+    models: tuple[weakref.ref[Model], ...]
+    """Those that made it."""
 
 
 @dataclass(frozen=True)
@@ -89,18 +92,32 @@ def judge(store: Store, questions: Sequence[Question]) -> list[Judgement]:
     for question in questions:
         by_model[store.models.get(question.key)].append(question)
     judged = {
-        question: _judgement(store, question, explained)
+        question: _judgement(store, question, model, explained)
         for model, theirs in by_model.items()
         for question, explained in zip(theirs, model.explain_many([each.subject.text for each in theirs]), strict=True)
     }
     return [judged[question] for question in questions]
 
 
-def _judgement(store: Store, question: Question, explained: Explained) -> Judgement:
-    (key, subject, asker_id), (verdict, _, evidence) = question, explained
+def still_holds(store: Store, question: Question, judged: Judgement) -> bool:
+    """Whether nothing has been taught, and nobody has opted out or in, that would change it."""
+    models = _references(store.models.get(question.key), store.tag_model(question.key.scope))
+    return (models, _may_keep(store, question)) == (judged.models, judged.may_keep)
+
+
+def _references(*models: Model | None) -> tuple[weakref.ref[Model], ...]:
+    return tuple(weakref.ref(model) for model in models if model)
+
+
+def _may_keep(store: Store, question: Question) -> bool:
+    return not any(map(store.lookups.has_opted_out, {question.subject.author_id, question.asker_id}))
+
+
+def _judgement(store: Store, question: Question, model: Model, explained: Explained) -> Judgement:
+    (key, subject, _), (verdict, _, evidence) = question, explained
     words = [] if verdict.taught or verdict.label == "neutral" else key_words(verdict, evidence)
-    may_keep = not any(map(store.lookups.has_opted_out, {subject.author_id, asker_id}))
-    return Judgement(verdict, words, may_keep, tags_of(store, key.scope, [subject.text])[0])
+    models = _references(model, store.tag_model(key.scope))
+    return Judgement(verdict, words, _may_keep(store, question), tags_of(store, key.scope, [subject.text])[0], models)
 
 
 def key_words(verdict: Verdict, evidence: list[Evidence]) -> list[str]:
@@ -125,13 +142,12 @@ def key_words(verdict: Verdict, evidence: list[Evidence]) -> list[str]:
     return sorted(found, key=lambda words: -found[words])[:_WORDS_SHOWN]
 
 
-def judge_watched(
-    store: Store, chat_id: int, subject: Subject, sender_id: int | None
-) -> tuple[Verdict, Label | None] | None:
-    """And its tag. None if the author or the sender has opted out of being watched."""
-    if any(map(store.lookups.has_opted_out, {subject.author_id, sender_id})):
+def judge_watched(store: Store, question: Question) -> tuple[Verdict, Label | None] | None:
+    """And its tag, without key words. None if the author or the sender has opted out."""
+    if not _may_keep(store, question):
         return None
-    return store.models.get(ModelKey(chat_id)).classify([subject.text])[0], tags_of(store, chat_id, [subject.text])[0]
+    texts = [question.subject.text]
+    return store.models.get(question.key).classify(texts)[0], tags_of(store, question.key.scope, texts)[0]
 
 
 def explain(store: Store, key: ModelKey, text: str) -> Explanation:

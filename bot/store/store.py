@@ -57,10 +57,11 @@ class Store:
         *,
         starter: bool = True,
         small_jobs_only: bool = False,
+        database: Database | None = None,
     ) -> None:
-        """`recipe` and `starter` apply only if the database is new."""
+        """`recipe` and `starter` apply only if the database is new. `database` stands in for that of the settings."""
         self.settings = settings
-        self.database = open_database(settings)
+        self.database = database or open_database(settings)
         self._small_jobs_only = small_jobs_only
         try:
             self.database.scratch.sweep()

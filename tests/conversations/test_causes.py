@@ -1,5 +1,6 @@
 """Alerts that say why, and /mood, /themes and /report around a release."""
 
+import asyncio
 import csv
 import random
 from datetime import UTC, datetime, timedelta
@@ -55,12 +56,17 @@ async def test_a_burst_is_named_once_with_its_topic_and_links_though_the_share_b
 
 
 async def test_a_jump_names_what_the_complaints_are_about(bot, telegram, admin, member, forum):
+    events = asyncio.Queue()
+    bot.plugin.on_alert(events.put)
     await bot.ask(admin, "/settings alerts on", to=forum.chat)
     await forum.talk(forum.shop, [ENGLISH["refund"]], 30, 0.4, 0.3, member)
     [alert] = await telegram.until(lambda: admin.chat.sent[1:])
     assert (
         "has turned" in alert.text and "complaints are about “refund”" in alert.text and "Mostly in Shop" in alert.text
     )
+    event = await asyncio.wait_for(events.get(), telegram.patience)
+    assert (event.chat_id, event.theme, event.topic, len(event.examples)) == (forum.chat.id, "refund", "Shop", 3)
+    assert event.negative_share > event.usual_share
 
 
 async def test_a_release_shows_in_its_topic_by_length_date_or_reply(bot, admin, forum):

@@ -64,9 +64,9 @@ async def test_without_a_label_or_a_text_nothing_is_learned(bot, member):
     assert bot.taught(member.chat) == {}
 
 
-async def test_the_reply_shows_before_after_the_ranking_and_that_the_text_is_stored(bot, member):
+async def test_the_reply_shows_the_old_verdict_the_words_that_count_and_that_the_text_is_stored(bot, member):
     learned = (await bot.ask(member, f"/feedback negative {NONSENSE}")).text
-    for part in ("Learned as negative", NONSENSE, "Before: unsure", "After: negative", "zorblat: unranked → #"):
+    for part in ("Learned as negative", NONSENSE, "I had said: unsure", "now point to negative: zorblat"):
         assert part in learned
     assert "now stored, for this chat only" in learned
     assert headline(await bot.ask(member, "Zorblat  QUUXLE")) == "😞 Negative · as I was taught"

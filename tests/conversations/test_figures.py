@@ -43,9 +43,18 @@ async def test_features_take_a_label_and_a_number_and_can_be_drawn(bot, member):
 
 async def test_fresh_stats_are_the_starters_and_fit_a_phone(bot, member):
     words, picture = await bot.answers(member.say("/stats"))
-    for part in ("held-out", "The starter on", "Accuracy", "Macro-F1", "unsure", "precision", "recall", "Vocabulary"):
+    for part in (
+        "Nothing has been taught",
+        "On test texts",
+        "Accuracy",
+        "Macro-F1",
+        "unsure",
+        "precision",
+        "recall",
+        "Vocabulary",
+    ):
         assert part in words.text
-    assert "On this chat's feedback\nNone yet" in words.text and picture.photo
+    assert "Feedback: 0" in words.text and picture.photo
     tables = re.findall(r"<pre>(.*?)</pre>", words.html, re.DOTALL)
     assert len(tables) == 2 and max(len(line) for table in tables for line in table.splitlines()) <= 32
 
@@ -68,13 +77,13 @@ async def test_a_held_out_file_is_scored_live_and_shows_whether_teaching_helped(
     (tmp_path / "held.csv").write_bytes(as_csv([*held_out, *words.items()]))
     cli("evaluate", "--keep", "held.csv")
     before = (await bot.ask(member, "/stats")).text
-    assert "test file: 32 texts" in before and "95% interval" in before and "No clear difference" in before
+    assert "32 " in before and "95% interval" in before and before.startswith("Nothing has been taught")
 
     for label, word in words.items():
         for text in (word, *(f"{word} {other}" for other in ("wug", "dax", "fep", "toma", "blick", "zav"))):
             member.say(f"/feedback {label} {text}")
-    after = (await bot.ask(member, "/stats")).text.partition("On this chat's feedback")[0]
-    assert "test file: 30 texts" in after and "also taught: 2" in after and "Teaching has helped" in after
+    after = (await bot.ask(member, "/stats")).text
+    assert "30 " in after and "also taught: 2" in after and after.startswith("Teaching has helped")
 
 
 async def test_why_marks_words_weighs_them_and_names_their_source(bot, member):
@@ -159,7 +168,7 @@ async def test_key_words_and_the_ranking_show_no_filler_unless_asked(bot, member
         await bot.ask(member, f"/feedback negative {text}")
     await bot.ask(member, "/feedback positive 到了")
     ranking = await bot.ask(member, "/features 30")
-    assert not any(f" {word} " in ranking.text for word in ("了", "我", "the")) and "😞 不错" not in ranking.text
+    assert not re.search(r"\d\. . (了|我|the) ", ranking.text) and "😞 不错" not in ranking.text
     assert " 了 " in "".join(each.text for each in (await bot.press(member, ranking, "All words")).sent)
 
 

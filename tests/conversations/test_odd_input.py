@@ -40,7 +40,9 @@ async def test_quoted_mentions_and_commands_do_nothing(bot, telegram):
         live = {
             message.text.encode("utf-16-le")[2 * e["offset"] :][: 2 * e["length"]] for e in typed_entities(message.text)
         }
-        assert {each.decode("utf-16-le") for each in live} <= {"/privacy", "/review", "/forgetme", "/feedback"}
+        assert {each.decode("utf-16-le") for each in live} <= {
+            f"/{name}" for name in ("privacy", "review", "forgetme", "feedback", "themes", "report", "queue")
+        }
 
 
 @pytest.mark.parametrize(

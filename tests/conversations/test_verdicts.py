@@ -9,7 +9,7 @@ async def test_a_text_gets_a_label_a_percentage_and_its_own_deciding_words(bot, 
         verdict = await bot.ask(member, text)
         assert re.fullmatch(rf". {label} · \d\d%", headline(verdict))
         words = verdict.text.partition("Key words: ")[2].split(", ")
-        assert 1 <= len(words) <= 3 and all(word and word in text for word in words)
+        assert len(words) <= 3 and all(word in text for word in words) and all(words) == (label != "Neutral")
         assert verdict.reply_to.text == text
         assert len(verdict.buttons) == 3 and f"✓ {label}" in verdict.buttons
 

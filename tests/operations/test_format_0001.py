@@ -14,6 +14,7 @@ from moodbayes.services import backups
 from moodbayes.settings import load_settings
 from moodbayes.storage import formats, tallies, transfer
 from moodbayes.storage.database import Database
+from moodbayes.storage.migrate import HEAD
 from moodbayes.store.store import Store
 from tests.operations.harness import counts_are_exact, query, taught
 from tests.operations.test_migrations import kill, version
@@ -65,7 +66,7 @@ def test_its_backup_restores(old):
 @pytest.mark.parametrize("moment", ["DROP TABLE old_tallies", "INSERT INTO word_counts"])
 def test_a_kill_during_the_migration_or_the_recount_loses_nothing(old, moment):
     kill(old, moment, "check")
-    assert version(old) == ("0001" if "tallies" in moment else "0002")
+    assert version(old) == ("0001" if "tallies" in moment else HEAD)
     assert_opens_whole(old)
 
 

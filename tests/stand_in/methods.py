@@ -126,6 +126,13 @@ def send_message(world, request):
 
 
 @method
+def forward_message(world, request):
+    original = _message(world, request | {"chat_id": request["from_chat_id"]}, "forward")
+    origin = {"type": "user", "sender_user": original.content["from"], "date": original.date}
+    return _send(world, request, {"text": original.text, "forward_origin": origin}).json()
+
+
+@method
 def send_photo(world, request):
     _, data = _upload(world, request, "photo")
     message = _send(

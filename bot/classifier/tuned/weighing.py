@@ -30,6 +30,8 @@ FEW_SHARED, FEW_SHARED_BOOST = 50, 3.0
 """An operator's first examples take longer steps, so that about five settle a new word in every chat."""
 LESSON_STEP_SHARES = np.array([0.6 if label == "neutral" else 1.0 for label in SENTIMENTS])
 """A text is seldom neutral because of its words, so a lesson on a large base teaches them less."""
+MOST_FOR_A_RARE_CLASS = 3
+"""Imports step further for their rarer classes, or they would mostly teach which class is commonest."""
 USUAL_FEATURES = 80
 """A lesson with fewer features than this says more about each, and weighs more."""
 MAX_PASSES = 4
@@ -59,6 +61,9 @@ def weigh(texts: Sequence[str], classes: Ints, layers: Layers, destination: Dest
         step *= 1 + FEW_SHARED_BOOST / (1 + (target.examples.sum() / FEW_SHARED) ** 2)
     if is_file_on_large_base and np.count_nonzero(new) == 1:
         return _counted(texts, classes, _one_class_weights(texts, classes, target))
+    if is_file_on_large_base:
+        usual = target.examples[target.examples > 0].mean()
+        target = target._replace(class_shares=np.minimum(usual / np.maximum(target.examples, 1), MOST_FOR_A_RARE_CLASS))
     # Corrections learn best in one pass; the base is harder to move.
     passes = max(1, min(MAX_PASSES if is_base or is_file else 1, TEXTS_IN_ALL_PASSES // max(len(texts), 1)))
     return _weighed_in_passes(texts, classes, target, [step * (1 - done / passes) for done in range(passes)])
@@ -84,6 +89,7 @@ class _Target(NamedTuple):
     examples: Ints
     all_examples: Ints
     """Both with the new ones."""
+    class_shares: Floats = np.ones(_CLASSES)
 
     def other_scores(self, batch: Batch) -> Floats:
         """The log scores without these counts, if they are not the base."""
@@ -94,7 +100,7 @@ class _Target(NamedTuple):
         """Each text's step, as a share of the usual one."""
         if self.place is None:
             return 1.0
-        shares: Floats = np.sqrt(USUAL_FEATURES / batch.lengths)
+        shares: Floats = np.sqrt(USUAL_FEATURES / batch.lengths) * self.class_shares[classes]
         return shares * LESSON_STEP_SHARES[classes] if self.scorer.has_large_base else shares
 
 
