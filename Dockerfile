@@ -1,4 +1,4 @@
-FROM python:3.13-slim
+FROM python:3.11-slim
 
 ARG APP=/opt/moodbayes
 ARG DATA=/data

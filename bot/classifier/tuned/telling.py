@@ -1,11 +1,12 @@
 """Which words are worth showing as the reason for a verdict."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from moodbayes.classifier.tuned.characters import APOSTROPHE, fold, spell
 from moodbayes.classifier.tuned.data_files import data_file
 
 
+@lru_cache(8192)
 def is_telling(word: str) -> bool:
     """
     >>> [is_telling(word) for word in ("The", "了", "isn't", "2024", "not good", "慢", "👍")]
