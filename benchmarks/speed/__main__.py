@@ -1,4 +1,4 @@
-"""python -m benchmarks.speed CORPORA_FOLDER [library] [bot] [scale] [community] [workbook]"""
+"""python -m benchmarks.speed CORPORA_FOLDER [library] [bot] [scale] [community] [workbook] [developer]"""
 
 import os
 import sys
@@ -10,6 +10,6 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 if len(sys.argv) < 2:
     sys.exit(__doc__)
-for part in sys.argv[2:] or ["library", "bot", "scale", "community", "workbook"]:
+for part in sys.argv[2:] or ["library", "bot", "scale", "community", "workbook", "developer"]:
     with tempfile.TemporaryDirectory() as scratch:
         import_module(f"benchmarks.speed.{part}").run(Path(sys.argv[1]), Path(scratch))

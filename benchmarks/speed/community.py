@@ -41,9 +41,14 @@ async def _run(corpora, db):
                     analyzer.train(tagged, chat=group.id, tags=True)
             return group
 
-        groups = [await group_with("mode watch"), await group_with("insights on", "alerts on")]
-        turns = [[await _watch(telegram, each, texts[at * BURST :][:BURST]) for each in groups] for at in range(ROUNDS)]
-        plain, full = map(median, zip(*turns, strict=True))
+        groups = [
+            await group_with("mode watch"),
+            await group_with("insights on"),
+            await group_with("insights on", "alerts on"),
+        ]
+        turns = [[await watch(telegram, each, texts[at * BURST :][:BURST]) for each in groups] for at in range(ROUNDS)]
+        plain, tagging, full = map(median, zip(*turns, strict=True))
+        report("watching with insights and tags", tagging, plain, "with tallies alone", "a second")
         report("watching with insights, alerts and tags", full, plain, "with tallies alone", "a second")
         for times in (1, 10):
             group = await group_with("insights on")
@@ -60,7 +65,7 @@ async def _run(corpora, db):
         print(f"| {name} | {usual:,.3f} | {tenfold:,.3f} |")
 
 
-async def _watch(telegram, group, texts):
+async def watch(telegram, group, texts):
     """A chat's updates are handled in order, so the answer to a last command marks the end."""
     people, start = cycle([telegram.person() for _ in range(100)]), time.perf_counter()
     for text in texts:

@@ -145,4 +145,4 @@ async def test_a_week_in_a_busy_forum(start, telegram, cli, db, tmp_path, monkey
         forum.save(tmp_path)
     cli("check")
     with Analyzer(db) as analyzer:
-        assert not any(verdict.taught for verdict in analyzer.classify_many(taught)), "the shared model learned nothing"
+        assert not any(verdict.taught for verdict in analyzer.classify_many(list(taught))), "nothing is shared"
