@@ -204,7 +204,8 @@ def _beyond(connection: Connection, which: ColumnElement[bool], most_bytes: int)
         return []
     newer = func.sum(_c.byte_count).over(order_by=(_c.sent_at.desc(), _c.message_id.desc())).label("newer")
     rows = select(_c.chat_id, _c.message_id, newer).where(which).subquery()
-    return list(connection.execute(select(rows.c.chat_id, rows.c.message_id).where(rows.c.newer > most_bytes)).tuples())
+    found = connection.execute(select(rows.c.chat_id, rows.c.message_id).where(rows.c.newer > most_bytes))
+    return [(row.chat_id, row.message_id) for row in found]
 
 
 def _size(text: str) -> int:

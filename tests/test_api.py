@@ -63,7 +63,7 @@ def test_bad_input_is_refused_and_teaches_nothing(analyzer):
         analyzer.classify("x" * 20_001)
     with pytest.raises(MoodbayesError, match="no text"):
         analyzer.learn("  ", "positive")
-    with pytest.raises(TypeError):
+    with pytest.raises(MoodbayesError, match="lone string"):
         analyzer.classify_many("one text")
     assert not analyzer.classify("zorp").taught
 

@@ -188,5 +188,5 @@ def test_classify_writes_the_rows_back_with_their_verdicts(cli, tmp_path):
     (tmp_path / "in.csv").write_text("id,text\n1,I love it\n2,=太差了\n", encoding="utf-8")
     cli("classify", "--file", "in.csv", "--out", "out.csv")
     lines = [line.split(",")[:3] for line in (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()]
-    assert lines == [["id", "text", "verdict"], ["1", "I love it", "positive"], ["2", "'=太差了", "negative"]]
+    assert lines == [["id", "text", "verdict"], ["1", "I love it", "positive"], ["2", "'\u2060=太差了", "negative"]]
     assert "overwrite" in cli("classify", "--file", "in.csv", "--out", "in.csv", status=2).stderr

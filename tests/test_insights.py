@@ -116,7 +116,7 @@ def test_a_chats_lessons_count_and_blank_rows_keep_their_places(db):
     ("arguments", "message"),
     [
         ({"source": [" "]}, "no text"),
-        ({"source": ["a", None]}, "Text 1 is a NoneType"),
+        ({"source": ["a", None]}, "position 1 is a missing value"),
         ({"source": ["a"], "dates": []}, "as many"),
         ({"source": ["a"], "themes": 0}, "from 1 to 50"),
         ({"source": ["a"], "since": "2026-03-01"}, "no dates"),
