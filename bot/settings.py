@@ -86,6 +86,9 @@ class Settings(_Section):
     webhook: WebhookSettings = field(default_factory=WebhookSettings)
     monitoring: MonitoringSettings = field(default_factory=MonitoringSettings)
 
+    def serves(self, user_id: int | None, chat_id: int | None) -> bool:
+        return self.access.admits(user_id, chat_id) or user_id in self.telegram.admins
+
 
 def load_settings(config: str | Path | None = None, db: str | Path | None = None) -> Settings:
     """Arguments beat the environment, which beats the file."""

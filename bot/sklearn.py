@@ -18,7 +18,7 @@ from moodbayes.classifier.layers import Layers
 from moodbayes.classifier.model import Model
 from moodbayes.classifier.sentiment import SENTIMENTS, parse_sentiment
 from moodbayes.columns import InputError
-from moodbayes.services.verdicts import must_fit
+from moodbayes.services.verdicts import must_all_fit
 from moodbayes.starter import load_starter
 
 
@@ -119,7 +119,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 def _texts(given: object) -> list[str]:
     texts = columns.texts(given)
-    must_fit(max(texts, key=len, default=""))
+    must_all_fit(texts)
     return texts
 
 

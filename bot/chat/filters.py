@@ -62,7 +62,7 @@ class Filters:
             return
         sender = sender_id(message)
         runtime.state(Prejudged).drop(message)
-        if not (runtime.settings.access.admits(sender, message.chat.id) or sender in runtime.settings.telegram.admins):
+        if not runtime.settings.serves(sender, message.chat.id):
             return
         try:
             verdicts.must_fit(subject.text)
@@ -72,7 +72,7 @@ class Filters:
         except (MoodbayesError, StorageError) as error:
             logger.error("A message could not be judged for the filters: %s", error)
             return
-        if judged.may_keep and not any(runtime.withdrawals.since(began, each) for each in (sender, subject.author_id)):
+        if judged.may_keep and not runtime.withdrawals.since(began, sender, subject.author_id):
             runtime.state(Prejudged).put(message, judged)
 
     def _mood(self, label: Label, confidence: float | None) -> MessageFilter:

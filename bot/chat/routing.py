@@ -126,9 +126,7 @@ class Router:
     def _has_access(self, update: Update, action: Action) -> bool:
         """A group that is not named is never watched, even when a named person writes there."""
         chat, sender = update.effective_chat, None if action.name == "group_message" else sender_of(update)
-        return (
-            self._settings.access.admits(sender, chat.id if chat else None) or sender in self._settings.telegram.admins
-        )
+        return self._settings.serves(sender, chat.id if chat else None)
 
     def _host_handlers(self) -> Iterator[BaseHandler[Any, Any, Any]]:
         for group, handlers in self._application.handlers.items():

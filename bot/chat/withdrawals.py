@@ -23,5 +23,5 @@ class Withdrawals:
         finally:
             self._ended[person_id] = monotonic()
 
-    def since(self, moment: float, person_id: int | None) -> bool:
-        return self._ended.get(person_id, -inf) > moment
+    def since(self, moment: float, *person_ids: int | None) -> bool:
+        return any(self._ended.get(each, -inf) > moment for each in person_ids)

@@ -34,6 +34,11 @@ def _remember(context: click.Context, option: click.Parameter, value: str | None
         context.meta[option.name] = value
 
 
+def must_not_overwrite(path: Path | None, out: Path | None) -> None:
+    if out and path and out.exists() and path.exists() and out.samefile(path):
+        raise click.BadParameter("that would overwrite the file itself.", param_hint="--out")
+
+
 def to_label(_context: object, _option: object, typed: str | None) -> Label | None:
     label = parse_sentiment(typed or "")
     if typed is not None and label is None:

@@ -10,6 +10,7 @@ from moodbayes.cli.common import (
     chat_option,
     command,
     json_option,
+    must_not_overwrite,
     print_json,
     printable,
     progress,
@@ -55,8 +56,7 @@ def report(
 
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise click.BadParameter("its name must end in .html.", param_hint="--out")
-    if out and out.exists() and path.exists() and out.samefile(path):
-        raise click.BadParameter("that would overwrite the file itself.", param_hint="--out")
+    must_not_overwrite(path, out)
     memory.import_nltk_alone()
     options = ReadOptions(**reading)
     start = None if since is None else typed_date(since, options.date_order)

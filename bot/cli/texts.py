@@ -17,6 +17,7 @@ from moodbayes.cli.common import (
     files_argument,
     json_option,
     labelled_options,
+    must_not_overwrite,
     print_json,
     printable,
     progress,
@@ -65,8 +66,7 @@ def classify(
         raise click.UsageError("Give either a TEXT or --file.")
     if out and (words or as_json):
         raise click.UsageError("--out goes with --file, and its name chooses the format.")
-    if out and path and out.exists() and path.exists() and out.samefile(path):
-        raise click.BadParameter("that would overwrite the file itself.", param_hint="--out")
+    must_not_overwrite(path, out)
     describe = _as_json if as_json else _as_line
     with Store(settings) as store:
         if words:

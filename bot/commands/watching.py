@@ -49,7 +49,7 @@ async def group_message(request: Request) -> None:
         return
     verdict, tag = watched
     mood.tally(store, chat.id, topic or 0, sent_at, verdict, tag)
-    if keeps and not any(runtime.withdrawals.since(began, each) for each in (sender, subject.author_id)):
+    if keeps and not runtime.withdrawals.since(began, sender, subject.author_id):
         author, text = None if subject.author_id == sender else subject.author_id, subject.text[:KEPT_LENGTH]
         store.buffer.add(
             KeptMessage(chat.id, message.message_id, sent_at, topic or 0, sender, author, text, urgency(text, verdict))

@@ -10,7 +10,7 @@ from moodbayes.classifier.recipe import Progress, no_progress
 from moodbayes.services.corrections import must_not_have_opted_out
 from moodbayes.services.people import Actor
 from moodbayes.services.quotas import Quota
-from moodbayes.services.verdicts import must_fit
+from moodbayes.services.verdicts import must_all_fit
 from moodbayes.storage.database import Connection
 from moodbayes.storage.examples import Example
 from moodbayes.storage.lessons import Lesson
@@ -87,7 +87,7 @@ def learn_scopes(
 
 def _examples(rows: Iterable[tuple[str, Label]]) -> list[Example]:
     examples = [Example(fingerprint(text), label, 0, True, text) for text, label in rows]
-    must_fit(max((example.text for example in examples), key=len, default=""))
+    must_all_fit(example.text for example in examples)
     return examples
 
 

@@ -10,7 +10,7 @@ from moodbayes.files.chats.log import telegram_user_id
 from moodbayes.insights.findings import Findings
 from moodbayes.insights.messages import Message
 from moodbayes.services.tagging import tags_of
-from moodbayes.services.verdicts import must_fit
+from moodbayes.services.verdicts import must_all_fit
 from moodbayes.storage.schema import ModelKey
 from moodbayes.store.store import Store
 
@@ -28,7 +28,7 @@ def find(
     """And notes on what was left out."""
     from moodbayes.insights.analysis import analyse  # The bot's own process has no use for it.
 
-    must_fit(max((message.text for message in messages), key=len, default=""))
+    must_all_fit(message.text for message in messages)
     model, notes, unreported = store.models.get(key), [], len(messages)
     if authors := opted_out_authors(store, messages):
         number = sum(message.author in authors for message in messages)

@@ -4,7 +4,7 @@ import re
 import time
 import weakref
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import add
 from typing import NamedTuple
@@ -75,8 +75,12 @@ def must_fit(text: str) -> None:
         raise RefusalError("That text is longer than {most:,} characters.", most=MAX_TEXT_LENGTH)
 
 
-def classify(store: Store, key: ModelKey, texts: Sequence[str]) -> list[Verdict]:
+def must_all_fit(texts: Iterable[str]) -> None:
     must_fit(max(texts, key=len, default=""))
+
+
+def classify(store: Store, key: ModelKey, texts: Sequence[str]) -> list[Verdict]:
+    must_all_fit(texts)
     return store.models.get(key).classify(texts)
 
 
