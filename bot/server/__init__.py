@@ -16,6 +16,7 @@ from moodbayes.settings import Settings
 from moodbayes.storage.errors import StorageError
 
 STOP_SECONDS = 25
+_OBJECTS_BETWEEN_COLLECTIONS = 2000
 
 
 def serve(settings: Settings, *, verbose: bool = False) -> None:
@@ -24,6 +25,8 @@ def serve(settings: Settings, *, verbose: bool = False) -> None:
         raise MoodbayesError(NO_TOKEN)
     logs.set_up(settings.telegram.token, verbose=verbose)
     gc.freeze()  # What has been imported stays for good; a collection need not look through it.
+    # A collection holds up every chat. With the command line's threshold each would take a fifth of a second.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # A verdict needs the interpreter lock many times, and by default a busy thread keeps it for 5 ms each time.
     sys.setswitchinterval(0.0005)
     try:

@@ -32,9 +32,8 @@ def unpack(packed: bytes, width: int) -> Segment:
         stored_width, features, pins = np.frombuffer(packed, _ID, _HEADER).tolist()
         numbers = np.frombuffer(packed, _ID, _HEADER + stored_width + features + pins).copy()
         _, examples, feature_ids, pin_ids = np.split(numbers, np.cumsum([_HEADER, stored_width, features]))
-        unpacked = zlib.decompress(
-            memoryview(packed)[numbers.nbytes :], bufsize=4 * stored_width * (features + pins) + 1
-        )
+        # A buffer of any other size would be copied, and no verdict runs meanwhile.
+        unpacked = zlib.decompress(memoryview(packed)[numbers.nbytes :], bufsize=4 * stored_width * (features + pins))
         counts = np.frombuffer(unpacked, _COUNT).reshape(features + pins, stored_width)
         if gained := width - stored_width:
             counts, examples = np.pad(counts, ((0, 0), (0, gained))), np.pad(examples, (0, gained))
