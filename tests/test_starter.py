@@ -95,7 +95,7 @@ def test_fitted_weights_predict_held_out_texts_better_than_equal_ones():
 
     rows = read_folder(FOLDER / "supplement")
     texts, classes = [row.text for row in rows[::2]], class_numbers(SENTIMENTS, (row.label for row in rows[::2]))
-    fitted = fit_weights(Presence.of(texts), classes, np.ones(len(texts)), Descent())
+    fitted = fit_weights(Presence.of(texts), classes, np.ones(len(texts)), np.zeros((len(texts), 3)), Descent())
     equal, better = (
         Model(
             Tuned(), Layers.of_starter(segment_of(Tuned().count_features(texts, classes, weights), classes))

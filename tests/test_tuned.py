@@ -88,7 +88,7 @@ def test_spellings_of_one_text_have_the_same_features(one, other):
 def test_ids_change_only_with_the_version():
     """Stored counts are keyed by these. If this fails, raise `Tuned.version` and rebuild the starter."""
     ids = ids_by_text(["Not bad, but it's slooow :( 虽然贵，一点问题都没有 👍 хорошо ね 42?"])
-    assert (Tuned.version, hashlib.sha256(str(ids).encode()).hexdigest()[:12]) == (8, "00a51b73575c")
+    assert (Tuned.version, hashlib.sha256(str(ids).encode()).hexdigest()[:12]) == (9, "edf3f631fe42")
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from moodbayes import Analyzer
 from moodbayes.classifier.layers import Layers
 from moodbayes.classifier.model import Model
 from moodbayes.classifier.tuned.recipe import Tuned
@@ -28,11 +27,12 @@ KINDS = [
     ("contrast", "positive", "I was worried, but it turned out great|虽然等了很久，但是很好吃"),
     ("traditional", "negative", "品質很差，非常失望"),
     ("traditional", "positive", "絕對推薦，很棒"),
-    ("slang", "negative", "太坑了|这人真下头|看完我裂开了"),
+    ("slang", "negative", "这也太坑了吧|这人真下头|看完我裂开了"),
     ("slang", "positive", "这家甜品绝绝子|新手机真香|这波操作666|you guys killed it"),
     ("mixed script", "negative", "这个 update 真的 awful"),
     ("mixed script", "positive", "这个 feature 很 nice"),
     ("capitals and width", "negative", "SO BAD|ＢＡＤ ＦＯＯＤ"),
+    ("rare word", "positive", "a marvellous evening|such a scrumptious tart"),
     ("stretched", "negative", "baaaad|ughhhh"),
     ("stretched", "positive", "loooove that hat|niiiice"),
     ("complaint without a feeling word", "negative", "the portal is down again|it keeps freezing"),
@@ -53,9 +53,13 @@ KINDS = [
     ("hashtag", "positive", "#LovelyMorning|#greatteam"),
     ("hidden letters", "negative", "dis\xadgust\xading soup|ᴛᴇʀʀɪʙʟᴇ ꜰᴏᴏᴅ|很失\u200b望的一餐"),
     ("hidden letters", "positive", "a won\u2060derful concert|🅶🆁🅴🅰🆃 show"),
-    ("technical term", "neutral", "the error handler is in the main module|垃圾回收在空闲时运行"),
-    ("apology", "neutral", "sorry, wrong attachment"),
-    ("trouble that is over", "positive", "the stuttering is gone, thanks|噪音问题解决了"),
+    (
+        "technical term",
+        "neutral",
+        "the error handler is in the main module|垃圾回收在空闲时运行|the method throws an exception if the list is empty",
+    ),
+    ("apology", "neutral", "sorry, wrong attachment|不好意思，刚才点错了|sorry I missed your call"),
+    ("trouble that is over", "positive", "the stuttering is gone, thanks|噪音问题解决了|no issues with the kettle"),
     ("trouble as plain fact", "negative", "my voucher still hasn't arrived|they billed my card two times|面里有只虫子"),
     (
         "polite complaint",
@@ -98,13 +102,3 @@ def test_no_text_of_these_tests_or_of_the_chinese_test_set_is_trained_on():
     tested = [Example(text, label, kind) for kind, label, texts in KINDS for text in texts.split("|")]
     tested += read_examples(Path(__file__).parents[1] / "benchmarks/data/zh_support.csv")
     assert set(tested) - set(without(tested, supplement + variations(supplement))) == set()
-
-
-@pytest.mark.xfail(strict=True, reason="a known weakness")
-@pytest.mark.parametrize(
-    ("text", "label"), [("no issues with the kettle", "positive"), ("不好意思，刚才点错了", "neutral")]
-)
-def test_known_misses(db, text, label):
-    with Analyzer(db) as analyzer:
-        verdict = analyzer.classify(text)
-    assert (verdict.label, verdict.unsure) == (label, False)

@@ -27,6 +27,7 @@ from moodbayes.starter.corpora import (
     BANKING,
     COMPLAINTS,
     CREDITS,
+    REVIEWS,
     SUPPLEMENT,
     VARIATIONS,
     Example,
@@ -38,15 +39,20 @@ from moodbayes.starter.corpora import (
 from moodbayes.starter.fitting import Descent, Presence, fit_weights
 from moodbayes.starter.variations import variations, with_mixed_reviews
 
+_SHARE_SMOOTHING = 0.03
+_WITHOUT_OFFSET = (SUPPLEMENT, VARIATIONS, REVIEWS, BANKING)
+
 
 @dataclass(frozen=True)
 class Settings:
     source_balance: float = 0.7
     """0 makes every example equally important, and 1 every source."""
-    supplement_importance: float = 3.0
+    source_offset: float = 0.4
+    """How much of a source's mix of classes is put down to the source, and not to its words."""
+    supplement_importance: float = 2.5
     """Against an example from a source of 10,000."""
-    variation_importance: float = 0.7
-    complaint_importance: float = 12.0
+    variation_importance: float = 0.5
+    complaint_importance: float = 10.0
     banking_importance: float = 0.5
     fewest_texts_per_feature: int = 2
     most_features: int = 750_000
@@ -62,11 +68,12 @@ def build_starter(examples: Sequence[Example], settings: Settings) -> Starter:
     foreign = np.isin(presence.ids >> HASH_BITS, (Group.OTHER_WORDS, Group.OTHER_PHRASES))
     presence = presence.keeping((presence.texts_with_each() >= settings.fewest_texts_per_feature) & ~foreign)
     importance = _importance(examples, classes, settings)
-    weights = fit_weights(presence, classes, importance, settings.descent)
+    offsets = _source_offsets(examples, classes, importance) * settings.source_offset
+    weights = fit_weights(presence, classes, importance, offsets, settings.descent)
     if len(presence.ids) > settings.most_features:
         influence = presence.influence(classes, weights)
         presence = presence.keeping(influence >= np.sort(influence)[-settings.most_features])
-        weights = fit_weights(presence, classes, importance, settings.descent)
+        weights = fit_weights(presence, classes, importance, offsets, settings.descent)
 
     features = Table.summing(presence.ids, Tuned().count_features(texts, classes, weights).lookup(presence.ids))
     words = count_words(Tuned(), texts, classes)
@@ -91,6 +98,17 @@ def _importance(examples: Sequence[Example], classes: Ints, settings: Settings) 
             importance[language] /= np.bincount(classes[language], importance[language])[classes[language]]
             importance[language] /= importance[language].mean()
     return importance
+
+
+def _source_offsets(examples: Sequence[Example], classes: Ints, importance: Floats) -> Floats:
+    """For each example, the centred log shares of the classes in its source, if that is a sample of real texts."""
+    names, sources = np.unique([row.source for row in examples], return_inverse=True)
+    totals = np.zeros((len(names), len(SENTIMENTS)))
+    np.add.at(totals, (sources, classes), importance)
+    logs = np.log(totals / totals.sum(axis=1, keepdims=True) + _SHARE_SMOOTHING)
+    logs[np.isin(names, _WITHOUT_OFFSET)] = 0
+    offsets: Floats = (logs - logs.mean(axis=1, keepdims=True))[sources]
+    return offsets
 
 
 def with_variations(examples: Sequence[Example], corpora: Path) -> list[Example]:

@@ -29,6 +29,7 @@ from moodbayes.starter.vocabulary import (
     HAN,
     choose_phrases,
     common_words,
+    english_words,
     phrase_roles,
     seed_valences,
     stretched,
@@ -61,22 +62,25 @@ def embed(model: str, phrases: Sequence[str]) -> Floats:
 def build_lexicon(examples: Sequence[Example], embed: Embed = embed) -> str:
     seeds = seed_valences()
     roles = phrase_roles(seeds)
-    phrases = choose_phrases([*roles, *seeds], examples)
+    common = choose_phrases([*roles, *seeds], examples)
+    phrases = list(dict.fromkeys([*common, *english_words(examples, fewest_texts=1)]))
     role_numbers = np.array([roles.get(phrase, PLAIN) for phrase in phrases])
     traits = _traits(phrases, seeds, embed)
     traits[(role_numbers != PLAIN) & (role_numbers != COMPARATIVE) & [phrase not in seeds for phrase in phrases]] = 0
     # The recipe is measured from empty on the reviews, and by cross-validation on the complaints.
-    fitted = _fit(
-        traits, phrases, role_numbers, [example for example in examples if example.source not in (REVIEWS, COMPLAINTS)]
-    )
-    steps = np.rint(fitted * STEPS_PER_UNIT).astype(int).tolist()
+    fitted_to = [example for example in examples if example.source not in (REVIEWS, COMPLAINTS)]
+    slopes = _fit(traits[: len(common)], common, role_numbers[: len(common)], fitted_to)
+    steps = np.rint(traits @ slopes * STEPS_PER_UNIT).astype(int).tolist()
     entries = {phrase: (role, *step) for phrase, role, step in zip(phrases, role_numbers.tolist(), steps, strict=True)}
 
     short = [phrase for phrase in phrases[:_STRETCHABLE] if phrase.isascii() and phrase.isalpha() and len(phrase) < 9]
     drawn_out = {form: entries[word] for word in short if abs(entries[word][1]) > 2 for form in stretched(word)}
+    # The strongest of the rare words take what room is left.
+    rare = sorted(phrases[len(common) :], key=lambda word: -abs(entries[word][1]))
+    entries |= drawn_out | {phrase: entries[phrase] for phrase in common}
     lines = defaultdict(list)
-    for phrase in choose_phrases([*phrases, *drawn_out], []):
-        if entry := entries.get(phrase, drawn_out.get(phrase)):
+    for phrase in choose_phrases([*common, *drawn_out, *rare], []):
+        if entry := entries.get(phrase):
             lines[entry].append(phrase)
     return HEADER + "".join(
         "\t".join([ROLES[role], str(valence), str(feeling), *sorted(words)]) + "\n"
@@ -114,7 +118,7 @@ def _standard(vectors: Floats) -> Floats:
 
 
 def _fit(traits: Floats, phrases: Sequence[str], roles: Ints, examples: Sequence[Example]) -> Floats:
-    """Each phrase's valence and feeling, by logistic regression with a bias for each source and class."""
+    """What each trait adds to valence and feeling, by logistic regression with a bias for each source and class."""
     lexicon = Lexicon(phrases, np.arange(len(phrases)), np.outer(roles, (1, 0, 0)))
     tokens = tokenize(fold([example.text for example in examples]))
     meanings = lexicon.find(tokens)
@@ -142,7 +146,7 @@ def _fit(traits: Floats, phrases: Sequence[str], roles: Ints, examples: Sequence
 
     start = np.zeros(cut + len(sizes) * len(SENTIMENTS))
     best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x
-    fitted: Floats = traits @ best[:cut].reshape(-1, 2)
+    fitted: Floats = best[:cut].reshape(-1, 2)
     return fitted
 
 

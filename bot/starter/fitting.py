@@ -67,13 +67,14 @@ class Presence:
         return influence
 
 
-def fit_weights(presence: Presence, classes: Ints, importance: Floats, descent: Descent) -> Ints:
+def fit_weights(presence: Presence, classes: Ints, importance: Floats, offsets: Floats, descent: Descent) -> Ints:
+    """`offsets` are added to each example's log scores, so the counts need not explain what they do."""
     start = np.log(importance * UNIT)
     logs = start.copy()
     drift = np.zeros(len(logs))
     spread = np.zeros(len(logs))
     for step in range(1, descent.steps + 1):
-        slope = _slope(presence, classes, importance, np.exp(logs), descent.penalty)
+        slope = _slope(presence, classes, importance, offsets, np.exp(logs), descent.penalty)
         # Adam, but damped for examples whose slope is slight.
         drift = 0.7 * drift + 0.3 * slope
         spread = 0.9 * spread + 0.1 * slope**2
@@ -84,7 +85,9 @@ def fit_weights(presence: Presence, classes: Ints, importance: Floats, descent: 
     return weights
 
 
-def _slope(presence: Presence, classes: Ints, importance: Floats, weights: Floats, penalty: float) -> Floats:
+def _slope(
+    presence: Presence, classes: Ints, importance: Floats, offsets: Floats, weights: Floats, penalty: float
+) -> Floats:
     """The gradient of the penalised log loss with respect to the log of each weight."""
     groups = presence.ids >> HASH_BITS
     counts = presence.count(classes, weights)
@@ -93,7 +96,7 @@ def _slope(presence: Presence, classes: Ints, importance: Floats, weights: Float
     scaled = counts * scales
     logs = np.log1p(scaled)
     text_scale = text_scales(presence.sizes)[:, None]
-    errors = softmax((presence.matrix @ logs * text_scale).T).T - np.eye(len(SENTIMENTS))[classes]
+    errors = softmax((presence.matrix @ logs * text_scale + offsets).T).T - np.eye(len(SENTIMENTS))[classes]
 
     by_log = presence.matrix.T @ (errors * text_scale * importance[:, None])
     by_scaled = (by_log + penalty * (logs - logs.mean(axis=1, keepdims=True))) / (1 + scaled)

@@ -48,7 +48,7 @@ def phrase_roles(seeds: Iterable[str]) -> dict[str, int]:
 
 def choose_phrases(listed: Sequence[str], examples: Sequence[Example]) -> list[str]:
     """The listed phrases and the common words. Of two that would share a slot, the earlier stays."""
-    phrases = [*listed, *_english_words(examples), *vader_valences(), *_chinese_words()]
+    phrases = [*listed, *english_words(examples, _FEWEST_TEXTS), *vader_valences(), *_chinese_words()]
     _, first = np.unique(slots_of(phrase_keys(phrases)[0]), return_index=True)
     return [phrases[place] for place in sorted(first)[:MAX_PHRASES]]
 
@@ -77,10 +77,11 @@ def common_words(examples: Sequence[Example]) -> set[str]:
     return common | {word for word in vader_valences() if len(word) > 4}
 
 
-def _english_words(examples: Sequence[Example]) -> list[str]:
+def english_words(examples: Sequence[Example], fewest_texts: int) -> list[str]:
+    """The commonest first."""
     folded = (spell(fold([example.text])) for example in examples)
     counts = Counter(word for text in folded for word in sorted(set(re.findall(r"\w+", text))) if _is_word(word))
-    return [word for word, texts in counts.most_common() if texts >= _FEWEST_TEXTS]
+    return [word for word, texts in counts.most_common() if texts >= fewest_texts]
 
 
 def _chinese_words() -> list[str]:

@@ -10,7 +10,7 @@ from moodbayes.classifier.tuned.likelihood import overall
 # Points for a feature that is unknown, known to the base, or taught by the chat.
 # Phrases tell English from a language that merely shares some words with it, and kana tell Japanese from Chinese.
 _POINTS = {
-    Group.LATIN_WORDS: (-1, 1, 2),
+    Group.LATIN_WORDS: (-1, 2, 2),
     Group.LATIN_PHRASES: (-0.75, 1, 2),
     Group.HAN_WORDS: (-1, 1, 2),
     Group.HAN_PHRASES: (-0.125, 0.125, 0.125),

@@ -2,7 +2,7 @@
 
 from moodbayes.classifier.tuned.characters import EDGE, HAN, fold, spell
 from moodbayes.classifier.tuned.context import CONCEDED, NEGATED, read_context
-from moodbayes.classifier.tuned.extraction import extract
+from moodbayes.classifier.tuned.extraction import POLAR_VALENCE, extract
 from moodbayes.classifier.tuned.families import FAMILIES
 from moodbayes.classifier.tuned.lexicon import shipped_lexicon
 from moodbayes.classifier.tuned.tokens import STEM_LETTERS
@@ -19,6 +19,10 @@ def describe(text: str) -> list[str]:
         "|" if kind == EDGE else folded[start:end].strip()
         for kind, start, end in zip(tokens.kinds, starts, [*starts[1:], None], strict=True)
     ]
+    signs = [
+        spelling if abs(valence) < POLAR_VALENCE else "[positive]" if valence > 0 else "[negative]"
+        for spelling, valence in zip(spellings, lexicon.valences[meanings], strict=True)
+    ]
     described = []
     for place, family in zip(*(extraction.token_ids >= 0).T.nonzero(), strict=True):
         flags = (" (negated)" if context[place] & NEGATED else "") + (
@@ -31,6 +35,7 @@ def describe(text: str) -> list[str]:
             "triple": " ".join(spellings[place - 2 : place + 1]),
             "stem": (f"ending {word}" if tokens.kinds[place] == HAN else f"stem {word[:STEM_LETTERS]}") + flags,
             "valence": f"valence {lexicon.valences[meanings[place]]:+}{flags}",
+            "valence pair": " ".join(signs[place - 1 : place + 1]),
         }
         described.append(in_words[FAMILIES[family]])
     return described

@@ -18,7 +18,7 @@ _CLASSES = len(SENTIMENTS)
 # Takes from each class of each layer that layer's mean, which changes no verdict.
 _CENTRE = np.kron(np.eye(2), np.eye(_CLASSES) - 1 / _CLASSES)
 # A row for the token itself, the one before and the one before that: its share of each family's feature.
-_SPANS = np.array([{"pair": 2, "triple": 3}.get(family, 1) for family in FAMILIES])
+_SPANS = np.array([{"pair": 2, "triple": 3, "valence pair": 2}.get(family, 1) for family in FAMILIES])
 _SHARES = (np.arange(3)[:, None] < _SPANS) / _SPANS
 
 

@@ -4,8 +4,8 @@ Each token can give one feature of each family, and each text gives six summarie
 
 >>> from moodbayes.classifier.tuned.describing import describe
 >>> describe("Not good")  # doctest: +NORMALIZE_WHITESPACE
-['not', '| not', 'stem not', 'good (negated)', 'not good', '| not good', 'stem good (negated)',
- 'valence +10 (negated)', 'good |', 'not good |']
+['not', '| not', 'good (negated)', 'not good', '| not good', 'valence +10 (negated)', 'not [positive]',
+ 'good |', 'not good |', '[positive] |']
 
 Chinese is read by the character, and its pairs and triples stand in for words. What comes before "but" is conceded:
 
@@ -23,18 +23,20 @@ from moodbayes.classifier.arrays import Bools, Floats, Ints
 from moodbayes.classifier.features import HASH_BITS, ROW_BITS, Features
 from moodbayes.classifier.tuned.characters import BLANK, HAN
 from moodbayes.classifier.tuned.context import read_context
-from moodbayes.classifier.tuned.families import NO_FEATURE, Situation, tags_for
+from moodbayes.classifier.tuned.families import NO_FEATURE, UNLISTED, Situation, tags_for
 from moodbayes.classifier.tuned.lexicon import shipped_lexicon
 from moodbayes.classifier.tuned.summaries import summarise, token_traits
-from moodbayes.classifier.tuned.tokens import Hashes, Tokens, tokenize
+from moodbayes.classifier.tuned.tokens import Hashes, Tokens, pair_hashes, tokenize
 
 ENDING_TOKENS = 8
 STRONG_VALENCE = 4
+POLAR_VALENCE = 3
+"""In a valence pair, a word with this much stands for all of its sign, so "too sweet" also teaches "too cute"."""
 
 # Arrays, because numpy takes longer to convert a Python number than to work on a short text.
 _HASH_SHIFT, _ROW_BITS = np.array(64 - HASH_BITS, np.uint64), np.array(ROW_BITS)
 _HAN, _ZERO = np.array(HAN), np.array(0)
-_NO_KIND, _NONE_EARLY = np.array([BLANK]), np.zeros(ENDING_TOKENS, np.bool)
+_NO_KIND, _NO_HASH, _NONE_EARLY = np.array([BLANK]), np.zeros(1, np.uint64), np.zeros(ENDING_TOKENS, np.bool)
 
 
 class Extraction(NamedTuple):
@@ -84,16 +86,20 @@ def _is_early(rows: Ints) -> Bools:
 
 def _token_ids(tokens: Tokens, meanings: Ints, situation: Situation) -> Ints:
     """Each family's hash, combined with its tag for the token's situation."""
-    hashes = np.concatenate((tokens.grams, tokens.stems[None], _valence_hashes()[meanings][None]))
+    signs = _sign_hashes()[meanings]
+    valence_pairs = np.concatenate((_NO_HASH, pair_hashes(np.where(signs, signs, tokens.grams[0]))))
+    hashes = np.concatenate((tokens.grams, tokens.stems[None], _valence_hashes()[meanings][None], valence_pairs[None]))
     ids: Ints = (hashes >> _HASH_SHIFT).view(np.int64) ^ tags_for(situation)
+    np.putmask(ids[-1], valence_pairs == tokens.grams[1], NO_FEATURE)  # Neither word is polar.
     ids[:, 0] = NO_FEATURE  # The first edge ends no text.
     return ids
 
 
 @cache
 def _valence_strengths() -> Ints:
-    """For each of the lexicon's meanings: none, weak or strong."""
-    strengths: Ints = np.digitize(abs(shipped_lexicon().valences), (1, STRONG_VALENCE))
+    """For each of the lexicon's meanings."""
+    strengths: Ints = np.digitize(abs(shipped_lexicon().valences), (0, 1, STRONG_VALENCE))
+    strengths[0] = UNLISTED
     return strengths
 
 
@@ -101,3 +107,11 @@ def _valence_strengths() -> Ints:
 def _valence_hashes() -> Hashes:
     hashes: Hashes = shipped_lexicon().valences.astype(np.uint64) * np.uint64(0xBF58476D1CE4E5B9)
     return hashes
+
+
+@cache
+def _sign_hashes() -> Hashes:
+    """Zero for a meaning that is not polar."""
+    valences = shipped_lexicon().valences
+    hashes: Hashes = (np.sign(valences) * (abs(valences) >= POLAR_VALENCE)).astype(np.uint64)
+    return hashes * np.uint64(0x94D049BB133111EB)

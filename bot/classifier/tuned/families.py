@@ -15,8 +15,8 @@ from moodbayes.classifier.arrays import Bools, Ints
 from moodbayes.classifier.features import name_ids
 from moodbayes.classifier.tuned.characters import EDGE, EMOJI, HAN, KINDS, LATIN, LETTER, MARK, SYLLABLE
 
-FAMILIES = ("token", "pair", "triple", "stem", "valence")
-NO_VALENCE, WEAK, STRONG = range(3)
+FAMILIES = ("token", "pair", "triple", "stem", "valence", "valence pair")
+UNLISTED, NO_VALENCE, WEAK, STRONG = range(4)
 NO_FEATURE = -1
 
 
@@ -31,7 +31,7 @@ class Situation(NamedTuple):
     context: Ints
 
 
-_VALUES_OF_EACH = (KINDS, KINDS, 3, 2, 2, 4)
+_VALUES_OF_EACH = (KINDS, KINDS, 4, 2, 2, 4)
 
 
 class Group(IntEnum):
@@ -68,7 +68,7 @@ def _tags(before: int, kind: int, strength: int, chinese: int, early: int, conte
     # A lone emoji or number means the same in every language.
     words, phrases = _groups(False, kind)
     spanning = general if max(before, kind) <= MARK or EMOJI in (before, kind) else _groups(chinese, before, kind)[1]
-    token = pair = triple = stem = valence = NO_FEATURE
+    token = pair = triple = stem = valence = valence_pair = NO_FEATURE
     negated, conceded = context % 2, context // 2
     if kind != EDGE:
         group = general if kind == MARK else phrases if strength == STRONG else words
@@ -77,7 +77,8 @@ def _tags(before: int, kind: int, strength: int, chinese: int, early: int, conte
         pair = tag(spanning, "pair")
     if before > MARK:
         triple = tag(spanning, "triple")
-    if kind in (LATIN, LETTER):
+    if kind in (LATIN, LETTER) and strength == UNLISTED:
+        # For a word in the lexicon, the stem would only repeat the word's own evidence.
         stem = tag(phrases, "stem", negated, conceded)
     if kind == HAN and not early:
         # The last few characters of a Chinese text count a second time, in the place of a stem.
@@ -87,7 +88,9 @@ def _tags(before: int, kind: int, strength: int, chinese: int, early: int, conte
     if strength == STRONG:
         # The valence stands in as the word, so that a plainly loaded word is understood even if it was never counted.
         valence = tag(words, "valence", negated, conceded)
-    return [token, pair, triple, stem, valence]
+    if pair != NO_FEATURE and HAN not in (before, kind):
+        valence_pair = tag(spanning, "valence pair")
+    return [token, pair, triple, stem, valence, valence_pair]
 
 
 @cache

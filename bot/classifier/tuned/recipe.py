@@ -30,7 +30,7 @@ class Tuned:
     """
 
     labels = SENTIMENTS
-    version = 8
+    version = 9
     scores_with_words = False
     repeats_words = False
     counts_repeated_texts = False

@@ -77,8 +77,13 @@ def _hashes_and_stems(codes: Ints, starts: Ints, ends: Ints) -> tuple[Hashes, Ha
     return (sums[ends] - before) * shifts, (sums[np.minimum(ends, starts + _STEM_LETTERS)] - before) * shifts
 
 
+def pair_hashes(hashes: Hashes) -> Hashes:
+    """One for each token but the first, with the token before it."""
+    return hashes[:-1] * _CHAIN + hashes[1:]
+
+
 def _grams(hashes: Hashes) -> Hashes:
-    pairs = hashes[:-1] * _CHAIN + hashes[1:]
+    pairs = pair_hashes(hashes)
     grams = np.zeros((LONGEST_GRAM, len(hashes)), np.uint64)
     grams[0], grams[1, 1:], grams[2, 2:] = hashes, pairs, pairs[:-1] * _CHAIN + hashes[2:]
     return grams
