@@ -56,7 +56,7 @@ KINDS = [
     (
         "technical term",
         "neutral",
-        "the error handler is in the main module|垃圾回收在空闲时运行|the method throws an exception if the list is empty",
+        "the error handler is in the main module|垃圾回收在空闲时运行|it throws an exception if the list is empty",
     ),
     ("apology", "neutral", "sorry, wrong attachment|不好意思，刚才点错了|sorry I missed your call"),
     ("trouble that is over", "positive", "the stuttering is gone, thanks|噪音问题解决了|no issues with the kettle"),

@@ -19,13 +19,18 @@ from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.classifier.tuned.likelihood import SMOOTHING, UNIT, overall
 
 GAIN = 0.7
+LARGE_IMPORT_GAIN = 2.0
+"""How many times more imports count once there are many. By then `resemblance` keeps them to their own kind of text."""
 CAUTION, CAUTION_POWER = 0.03, 0.73
 CAUTION_LOST_PER_SPREAD, WIDEST_SPREAD = 1.35, 2.0
 
+_IS_NEUTRAL = np.array(SENTIMENTS) == "neutral"
 PRIOR_SMOOTHING = 2500.0 * UNIT
 # Corrections spill onto texts that only share common words with them. A row says how a class's corrections make up for
 # that in the prior: against that class, and towards neutral, which has few words of its own to win by.
-_SPILL = 0.3 * (np.array(SENTIMENTS) == "neutral") - 0.6 * np.eye(len(SENTIMENTS))
+_SPILL = 0.3 * _IS_NEUTRAL - 0.6 * np.eye(len(SENTIMENTS))
+UNCOVERED_NEUTRAL_LEAN = 0.3
+"""A push towards either pole takes from neutral, which lessons of the two poles alone would never give back."""
 
 COVERED_FROM_SHARE = 0.15
 """A class is fully covered with this share of the examples that the most taught class has."""
@@ -34,7 +39,7 @@ FEW_IMPORTED = 40
 
 FEW = 100
 """So many corrections to one class cover every class, and every text counts as resembling so many examples."""
-RESEMBLANCE_SLOPE, RESEMBLANCE_OFFSET = 2.0, 1.0
+RESEMBLANCE_SLOPE, RESEMBLANCE_OFFSET = 2.0, 2.0
 RESEMBLANCE_SMOOTHING, UNSEEN_IN_BASE = 60.0, 8.0
 
 
@@ -47,10 +52,19 @@ class Summary(NamedTuple):
     coverage: Floats
     benefit_of_doubt: float
     """How far the lessons count for a text that does not resemble them at all."""
+    gain: float
+    summary_share: float
+    """How far the counts of summaries apply. Most texts share one with some lesson, so that takes many of every class."""
+    lean: Floats
+    """Added to the log scores whatever the coverage."""
 
     @classmethod
     def of(cls, totals: Ints | Floats, examples: Ints, *, imported: bool) -> "Summary":
-        return cls(overall(totals), priors(totals), coverage(examples, imported=imported), _while_few(examples.sum()))
+        covered, few = coverage(examples, imported=imported), _while_few(examples.sum())
+        bulk = (1 - few) * imported
+        lean = UNCOVERED_NEUTRAL_LEAN * _IS_NEUTRAL * (1 - covered) * covered[~_IS_NEUTRAL].prod()
+        gain = GAIN * LARGE_IMPORT_GAIN**bulk
+        return cls(overall(totals), priors(totals), covered, few, gain, bulk * covered.min(), lean)
 
 
 def caution(base_counts: Floats, base_logs: Floats) -> Floats:

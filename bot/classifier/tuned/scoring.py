@@ -49,11 +49,12 @@ class Batch:
     def _caution(self) -> Floats:
         return lessons.caution(self.counts, self.logs)
 
-    def lesson_logs(self, counts: Floats) -> Floats:
-        logs: Floats = lessons.GAIN * np.log1p(counts / self._caution)
-        if self.has_large_base:
-            # Most texts share a summary with some correction, so a few corrections would only add noise to them.
-            logs[self.features.ids.searchsorted(self.summary_ids)] = 0
+    def lesson_logs(self, counts: Floats, summary: lessons.Summary) -> Floats:
+        logs: Floats = np.log1p(counts / self._caution)
+        if not self.has_large_base:
+            return logs * lessons.GAIN
+        logs *= summary.gain
+        logs[self.features.ids.searchsorted(self.summary_ids)] *= summary.summary_share
         return logs
 
     def shift(self, logs: Floats, summary: lessons.Summary) -> Floats:
@@ -61,7 +62,7 @@ class Batch:
         # A summary's group tells Chinese from the rest, so teaching one language leaves the other's prior alone.
         priors = summary.priors.take(self.summary_ids[0] >> _HASH_BITS, axis=0)
         shifts = self.features.sum_by_text(logs) * self.scale[:, None] + priors
-        return (lessons.among_covered(shifts, summary.coverage) if self.has_large_base else shifts).T
+        return (lessons.among_covered(shifts, summary.coverage) + summary.lean if self.has_large_base else shifts).T
 
 
 class Effect(NamedTuple):
@@ -140,7 +141,7 @@ class TunedScorer:
                     batch.features, batch.groups, overall(counts), overall(batch.counts), ratios
                 )
                 strength = least + (1 - least) * alike
-            effects.append(Effect(source, batch.lesson_logs(counts), strength))
+            effects.append(Effect(source, batch.lesson_logs(counts, source.summary), strength))
         return effects
 
     def _scores(self, batch: Batch, effects: Sequence[Effect]) -> Scores:

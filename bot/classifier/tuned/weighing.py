@@ -226,7 +226,10 @@ class _WorkingCopy:
         else:
             batch = target.scorer.batch(features, summary_ids)
             summary = Summary.of(self._totals, target.examples, imported=target.place.imported)
-            scores = target.other_scores(batch) + batch.shift(batch.lesson_logs(counts), summary)
+            scores = target.other_scores(batch) + batch.shift(batch.lesson_logs(counts, summary), summary)
+            if target.place.imported and batch.has_large_base:
+                # Losing to a class that the files lack is no mistake, or their every word would be taught against it.
+                scores += np.log(summary.coverage)[:, None]
         weights: Ints = np.rint(step * target.steps(batch, classes) * _errors(scores, classes)).astype(np.int64)
 
         taught_classes, added = classes.take(features.rows), weights.take(features.rows)
