@@ -29,7 +29,7 @@ PRIOR_SMOOTHING = 2500.0 * UNIT
 # Corrections spill onto texts that only share common words with them. A row says how a class's corrections make up for
 # that in the prior: against that class, and towards neutral, which has few words of its own to win by.
 _SPILL = 0.3 * _IS_NEUTRAL - 0.6 * np.eye(len(SENTIMENTS))
-UNCOVERED_NEUTRAL_LEAN = 0.3
+UNCOVERED_NEUTRAL_LEAN = 0.4
 """A push towards either pole takes from neutral, which lessons of the two poles alone would never give back."""
 
 COVERED_FROM_SHARE = 0.15
@@ -54,7 +54,7 @@ class Summary(NamedTuple):
     """How far the lessons count for a text that does not resemble them at all."""
     gain: float
     summary_share: float
-    """How far the counts of summaries apply. Most texts share one with some lesson, so that takes many of every class."""
+    """How far the counts of summaries apply. Most texts share one, so that takes many lessons of every class."""
     lean: Floats
     """Added to the log scores whatever the coverage."""
 
