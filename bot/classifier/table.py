@@ -4,7 +4,7 @@ from bisect import insort
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,26 @@ Count = np.int32
 _INDEXED_SIZES = range(50_000, 1 << 22)
 # So many sorted ids lie close enough together for a search to stay in the cache.
 _MANY_IDS = 100_000
-_ZERO = np.array(0)
+_ZERO, _SECOND_BITS_FROM = np.array(0), np.array(23)
+
+
+class _Index(NamedTuple):
+    """The place of the key with each value of the low bits, or -1 where several share it."""
+
+    slots: NDArray[np.int32]
+    mask: Ints
+
+    @classmethod
+    def of(cls, keys: Ints, places: Ints) -> Self:
+        slots = np.zeros(2 << len(keys).bit_length(), np.int32)
+        mask = np.array(len(slots) - 1)
+        low = keys & mask
+        slots[low] = places
+        slots[low[slots[low] != places]] = -1
+        return cls(slots, mask)
+
+    def places(self, keys: Ints) -> Ints:
+        return self.slots[keys & self.mask].astype(np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,21 +95,20 @@ class Table:
 
     def _indexed_places(self, ids: Ints) -> Ints:
         """A binary search of a large table misses the processor's cache at each step, so most ids skip it."""
-        slots, mask = self._index
-        places: Ints = slots[ids & mask].astype(np.int64)
+        first, second = self._indexes
+        places = first.places(ids)
+        collided = (places < _ZERO).nonzero()[0]
+        places[collided] = second.places(ids[collided] >> _SECOND_BITS_FROM)
         collided = (places < _ZERO).nonzero()[0]
         places[collided] = self.ids.searchsorted(ids[collided])
         return places
 
     @cached_property
-    def _index(self) -> tuple[NDArray[np.int32], Ints]:
-        """The place of the id with each value of the low bits, or -1 where several share it."""
-        slots = np.zeros(2 << len(self.ids).bit_length(), np.int32)
-        mask = np.array(len(slots) - 1)
-        low, places = self.ids & mask, np.arange(len(self.ids), dtype=np.int32)
-        slots[low] = places
-        slots[low[slots[low] != places]] = -1
-        return slots, mask
+    def _indexes(self) -> tuple[_Index, _Index]:
+        """The second holds, by other bits, the ids that collide in the first."""
+        first = _Index.of(self.ids, np.arange(len(self.ids), dtype=np.int32))
+        collided = (first.places(self.ids) < 0).nonzero()[0]
+        return first, _Index.of(self.ids[collided] >> _SECOND_BITS_FROM, collided)
 
     @cached_property
     def _zero_row(self) -> NDArray[np.void]:
