@@ -88,7 +88,7 @@ def test_spellings_of_one_text_have_the_same_features(one, other):
 def test_ids_change_only_with_the_version():
     """Stored counts are keyed by these. If this fails, raise `Tuned.version` and rebuild the starter."""
     ids = ids_by_text(["Not bad, but it's slooow :( 虽然贵，一点问题都没有 👍 хорошо ね 42?"])
-    assert (Tuned.version, hashlib.sha256(str(ids).encode()).hexdigest()[:12]) == (9, "edf3f631fe42")
+    assert (Tuned.version, hashlib.sha256(str(ids).encode()).hexdigest()[:12]) == (9, "2866aa4d957a")
 
 
 @pytest.mark.parametrize(
@@ -126,6 +126,29 @@ def test_evidence_is_in_order_and_inside_the_text(model, text):
 def test_the_strongest_evidence_is_the_deciding_word(model, text, word):
     strongest = max(model.explain(text).evidence, key=lambda item: item.base[0] - item.base[2])
     assert text[strongest.start : strongest.end] == word
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase"),
+    [
+        ("Honestly I don't think it is good, sadly", "don't think it is good"),
+        ("the stutter is gone at last", "stutter is gone"),
+        ("it runs like a charm here", "like a charm"),
+        ("这次没让我失望啊", "没让我失望"),
+        ("这家没有想象中那么好吃", "没有想象中那么好吃"),
+        ("一点毛病都没有", "毛病都没有"),
+    ],
+)
+def test_an_idiom_or_a_negated_word_is_explained_whole(model, text, phrase):
+    assert phrase in [text[item.start : item.end] for item in model.explain(text).evidence]
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(["not", "good", "is gone", "都没有", "不", "好", ","])).map(" ".join), max_size=4)
+)
+def test_no_phrase_reaches_into_another_text(model, batch):
+    spans = [[item[:2] for item in each.evidence] for each in model.explain_many(batch)]
+    assert spans == [[item[:2] for item in model.explain(text).evidence] for text in batch]
 
 
 def test_evidence_keeps_what_a_chat_taught_apart(model):

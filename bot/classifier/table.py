@@ -36,7 +36,8 @@ class _Index(NamedTuple):
         return cls(slots, mask)
 
     def places(self, keys: Ints) -> Ints:
-        return self.slots[keys & self.mask].astype(np.int64)
+        places: Ints = self.slots[keys & self.mask].astype(np.int64)
+        return places
 
 
 @dataclass(frozen=True, eq=False)

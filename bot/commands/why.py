@@ -24,7 +24,8 @@ from moodbayes.services import (
     verdicts,
 )
 from moodbayes.services.people import Subject
-from moodbayes.services.verdicts import Explanation, Reason
+from moodbayes.services.reasons import Reason
+from moodbayes.services.verdicts import Explanation
 
 _MARKED_LENGTH = 700
 _REASONS_SHOWN = 8

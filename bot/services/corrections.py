@@ -16,7 +16,8 @@ from moodbayes.classifier.vocabulary import Vocabulary
 from moodbayes.errors import RefusalError
 from moodbayes.services.people import Actor, Subject
 from moodbayes.services.quotas import Quota
-from moodbayes.services.verdicts import key_words, must_fit
+from moodbayes.services.reasons import key_words
+from moodbayes.services.verdicts import must_fit
 from moodbayes.storage import lessons, suggestions
 from moodbayes.storage.database import Connection
 from moodbayes.storage.examples import Example

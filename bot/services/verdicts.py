@@ -6,43 +6,21 @@ import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from operator import add
 from typing import NamedTuple
 
 from moodbayes.classifier.hashing import fingerprint
 from moodbayes.classifier.labels import Label
 from moodbayes.classifier.model import Explained, Model, Verdict
-from moodbayes.classifier.recipe import Evidence
-from moodbayes.classifier.tuned.telling import is_telling
 from moodbayes.errors import RefusalError
 from moodbayes.files.limits import MAX_TEXT_LENGTH
 from moodbayes.services.people import Subject
+from moodbayes.services.reasons import Reason, key_words, reasons_for, rival_of
 from moodbayes.services.tagging import tags_of
 from moodbayes.storage.schema import ModelKey
 from moodbayes.storage.submissions import LaterVerdict, Submission
 from moodbayes.store.store import Store
 
-_WORDS_SHOWN, _WORDS_IN_A_PHRASE = 3, 4
-_NEGATOR = re.compile(r"(?:not?|never|\w+n['’]t)\b.*|[不没沒].*", re.IGNORECASE)
-# A word this much weaker than the strongest did not decide anything.
-_DECIDING_SHARE = 0.25
 _SENTENCE = re.compile(r"\S.*?(?:[。！？；\n]+|[.!?]+(?=\s)|$)", re.DOTALL)
-
-
-class Reason(NamedTuple):
-    """How far a word pushed towards the verdict and away from its rival, in log odds."""
-
-    start: int
-    end: int
-    word: str
-    base: float
-    chat: float
-    favours_verdict: bool
-    """Over all other classes: "good" beats neutral, and is still no reason for a negative verdict."""
-
-    @property
-    def weight(self) -> float:
-        return self.base + self.chat
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,28 +102,6 @@ def _judgement(store: Store, question: Question, model: Model, explained: Explai
     return Judgement(verdict, words, _may_keep(store, question), tags_of(store, key.scope, [subject.text])[0], models)
 
 
-def key_words(verdict: Verdict, evidence: list[Evidence]) -> list[str]:
-    """The words that decided it, joined into phrases where they stand together. Filler alone is no reason."""
-    reasons = [reason for reason in _reasons(verdict, evidence) if reason.favours_verdict]
-    least = _DECIDING_SHARE * reasons[0].weight if reasons else 0
-    text, places = evidence[0].text if evidence else "", {each.start: at for at, each in enumerate(evidence)}
-    phrases: list[list[Reason]] = []
-    for reason in sorted(each for each in reasons if each.weight >= least):
-        last = phrases[-1][-1] if phrases else None
-        follows = last and places[reason.start] == places[last.start] + 1 and not text[last.end : reason.start].strip()
-        if follows and len(phrases[-1]) < _WORDS_IN_A_PHRASE:
-            phrases[-1].append(reason)
-        else:
-            phrases.append([reason])
-    found = {}
-    for phrase in phrases:
-        if telling := [each for each in phrase if is_telling(each.word)]:
-            start = next((each.start for each in phrase if _NEGATOR.fullmatch(each.word)), telling[0].start)
-            words = text[min(start, telling[0].start) : telling[-1].end]
-            found[words] = sum(each.weight for each in phrase)
-    return sorted(found, key=lambda words: -found[words])[:_WORDS_SHOWN]
-
-
 def judge_watched(store: Store, question: Question) -> tuple[Verdict, Label | None] | None:
     """And its tag, without key words. None if the author or the sender has opted out."""
     if not _may_keep(store, question):
@@ -162,12 +118,12 @@ def explain(store: Store, key: ModelKey, text: str) -> Explanation:
     sentences = list(zip(parts, model.classify(parts), strict=True))
     mixed = len({judged.label for _, judged in sentences if not judged.unsure}) > 1
     base_is_starter = bool(model.layers.starter.segments) and not model.layers.shared.examples.any()
-    reasons = _reasons(scored, evidence)
+    reasons = reasons_for(scored, evidence)
     return Explanation(
         evidence[0].text if evidence else text,
         verdict,
         scored,
-        _rival(scored),
+        rival_of(scored),
         reasons,
         sentences if mixed else [],
         base_is_starter,
@@ -203,28 +159,3 @@ def recall(store: Store, chat_id: int, /, before: int | None = None, **equal: in
     with store.buffer.snapshot() as snapshot:
         found = snapshot.latest_submission(chat_id, store.kept_since(), before, **equal)
     return found if found and found.text else None
-
-
-def _rival(verdict: Verdict) -> Label:
-    return max(
-        (label for label in verdict.probabilities if label != verdict.label), key=verdict.probabilities.__getitem__
-    )
-
-
-def _reasons(verdict: Verdict, evidence: list[Evidence]) -> list[Reason]:
-    labels = list(verdict.probabilities)
-    chosen, rival = labels.index(verdict.label), labels.index(_rival(verdict))
-
-    def lead(scores: Sequence[float]) -> float:
-        return scores[chosen] - scores[rival]
-
-    reasons = []
-    for start, end, text, base, chat in evidence:
-        scores = list(map(add, base, chat))
-        favours = scores[chosen] == max(scores) > scores[rival]
-        reasons.append(Reason(start, end, text[start:end], lead(base), lead(chat), favours))
-    reasons.sort(key=lambda reason: -abs(reason.weight))
-    strongest: dict[str, Reason] = {}
-    for reason in reasons:
-        strongest.setdefault(reason.word.casefold(), reason)
-    return list(strongest.values())

@@ -21,9 +21,9 @@ from moodbayes.classifier.tuned.recipe import Tuned
 class Descent:
     steps: int = 20
     rate: float = 0.3
-    pull: float = 0.12
+    pull: float = 0.15
     """Draws each weight back to its example's importance."""
-    penalty: float = 0.08
+    penalty: float = 0.2
     """Draws each feature's log likelihoods together."""
 
 

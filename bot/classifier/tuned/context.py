@@ -25,6 +25,8 @@ CONCEDED = 2
 """Shortly before a "but" or after an "although", and so not the writer's last word."""
 NEGATOR_REACH, WISH_REACH = 4, 9
 CONTRAST_REACH = 12
+REACH_BACK = len("都没有")
+"""A marker stands at the last token of its phrase, so this reaches the word just before one."""
 
 # A marker is a token's position and role in one number, so a running maximum finds the nearest and says what it is.
 _STEP = len(ROLES)
@@ -36,8 +38,8 @@ _TURNS = np.array([-role if role >= DENIAL else _NO_MARKER for role in range(_ST
 _AFTER, _BEFORE = np.zeros((2, CONTRAST_REACH + 2, _STEP), np.int64)
 _NEGATORS = [NEGATOR, CANNOT, NOBODY, OVER, RHETORICAL]
 _AFTER[1 : WISH_REACH + 1, WISH] = NEGATED
-_AFTER[1 : NEGATOR_REACH + 1, [*_NEGATORS, DENIAL]] = _BEFORE[len("都没有"), DENIAL] = NEGATED
-_BEFORE[2:4, OVER] = NEGATED  # the bug is gone
+_AFTER[1 : NEGATOR_REACH + 1, [*_NEGATORS, DENIAL]] = _BEFORE[REACH_BACK, DENIAL] = NEGATED
+_BEFORE[2 : REACH_BACK + 1, OVER] = NEGATED  # the bug is gone
 _AFTER[: CONTRAST_REACH + 1, CONCESSION] = _BEFORE[: CONTRAST_REACH + 1, CONTRAST] = CONCEDED
 
 # Within so many tokens after a marker of the row's role, one of the column's role ends the negation and starts none.

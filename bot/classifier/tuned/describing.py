@@ -1,7 +1,7 @@
 """A text's token features in words, for whoever works on the recipe. Scoring knows them only by their ids."""
 
 from moodbayes.classifier.tuned.characters import EDGE, HAN, fold, spell
-from moodbayes.classifier.tuned.context import CONCEDED, NEGATED, read_context
+from moodbayes.classifier.tuned.context import CONCEDED, NEGATED
 from moodbayes.classifier.tuned.extraction import POLAR_VALENCE, extract
 from moodbayes.classifier.tuned.families import FAMILIES
 from moodbayes.classifier.tuned.lexicon import shipped_lexicon
@@ -13,8 +13,7 @@ def describe(text: str) -> list[str]:
     codes, lexicon = fold([text]), shipped_lexicon()
     extraction, folded = extract(codes), spell(codes)
     tokens, starts = extraction.tokens, extraction.tokens.places.tolist()
-    meanings = lexicon.find(tokens)
-    context = read_context(lexicon.roles[meanings])
+    meanings, context = extraction.meanings, extraction.context
     spellings = [
         "|" if kind == EDGE else folded[start:end].strip()
         for kind, start, end in zip(tokens.kinds, starts, [*starts[1:], None], strict=True)

@@ -1,4 +1,4 @@
-"""Shares the texts' log likelihoods out among their readable words."""
+"""Shares the texts' log likelihoods out among their readable words and phrases."""
 
 from collections.abc import Sequence
 
@@ -11,6 +11,7 @@ from moodbayes.classifier.sentiment import SENTIMENTS
 from moodbayes.classifier.tuned.characters import TEXT_OFFSET, spell
 from moodbayes.classifier.tuned.extraction import Extraction
 from moodbayes.classifier.tuned.families import FAMILIES
+from moodbayes.classifier.tuned.phrases import joins_previous
 from moodbayes.classifier.tuned.plain_text import plain_text
 from moodbayes.classifier.tuned.words import word_spans
 
@@ -31,7 +32,7 @@ def explain(
     by_token = _token_shares(extraction, keys, logs)
     by_token[:-1] += _summary_shares(extraction, keys, logs)
 
-    tokens, spans = extraction.tokens, np.array(word_spans(spell(codes)), np.int64)
+    tokens, spans = extraction.tokens, _phrase_spans(codes, extraction)
     bounds = tokens.places.searchsorted(spans)
     rows = tokens.rows[bounds[::2]]
     places = spans.reshape(-1, 2) - (tokens.places[tokens.edges[rows]] + TEXT_OFFSET)[:, None]
@@ -41,6 +42,14 @@ def explain(
     for row, (start, end), both in zip(rows.tolist(), places.tolist(), sums.tolist(), strict=True):
         evidence[row].append(Evidence(start, end, plain[row], both[:_CLASSES], both[_CLASSES:]))
     return evidence
+
+
+def _phrase_spans(codes: Ints, extraction: Extraction) -> Ints:
+    """Where each word starts and ends, in turn, but for the bounds inside a phrase."""
+    spans = np.array(word_spans(spell(codes)), np.int64)
+    later_starts = np.arange(2, len(spans), 2)
+    inside = later_starts[joins_previous(extraction)[extraction.tokens.places.searchsorted(spans[later_starts])]]
+    return np.delete(spans, np.append(inside - 1, inside))
 
 
 def _token_shares(extraction: Extraction, keys: Ints, logs: Floats) -> Floats:

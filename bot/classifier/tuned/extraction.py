@@ -47,6 +47,8 @@ class Extraction(NamedTuple):
     """A row for each summary and a column for each text."""
     valences: Floats
     """Each token's valence in its context."""
+    meanings: Ints
+    context: Ints
 
     def features(self) -> Features:
         size = self.summary_ids.shape[1]
@@ -63,7 +65,8 @@ def extract(codes: Ints) -> Extraction:
     token_ids = _token_ids(tokens, meanings, _situation(tokens, meanings, context, is_chinese))
     # The last edge starts no text, so it is left out of the summaries.
     traits = token_traits(meanings[:-1], context[:-1])
-    return Extraction(tokens, token_ids, summarise(traits, tokens.edges[:-1], is_chinese[:-1]), traits[0])
+    summary_ids = summarise(traits, tokens.edges[:-1], is_chinese[:-1])
+    return Extraction(tokens, token_ids, summary_ids, traits[0], meanings, context)
 
 
 def _situation(tokens: Tokens, meanings: Ints, context: Ints, is_chinese: Bools) -> Situation:

@@ -50,6 +50,12 @@ class Lexicon:
         meanings: Ints = self._meanings[entries * ~self._is_inside_a_later_phrase(entries)]
         return meanings
 
+    def lengths(self, tokens: Tokens) -> Ints:
+        """The number of tokens in the longest phrase that ends at each token, and 1 where none does."""
+        entries = self._longest_entries(tokens)
+        lengths: Ints = 1 + (entries >= self._first_pair) + (entries >= self._first_triple)
+        return lengths
+
     def _longest_entries(self, tokens: Tokens) -> Ints:
         candidates = self._slots[slots_of(tokens.grams)].astype(np.int64)
         singles, pairs, triples = candidates * (self._keys[candidates] == tokens.grams)
