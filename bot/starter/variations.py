@@ -161,7 +161,7 @@ def variations(examples: Sequence[Example], pairs: int = 500) -> list[Example]:
     return [Example(text, label, VARIATIONS) for text, label in made]
 
 
-def with_mixed_reviews(examples: Sequence[Example], number: int = 1000) -> list[Example]:
+def with_mixed_reviews(examples: Sequence[Example], number: int = 1400) -> list[Example]:
     """The reviews are all positive or negative, so some are joined, two of each, into middling ones."""
     reviews = [row for row in examples if row.source == REVIEWS and len(row.text) > _SHORTEST_REVIEW]
     praise, blame = ([row for row in reviews if row.label == label] for label in ("positive", "negative"))
