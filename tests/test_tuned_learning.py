@@ -90,7 +90,7 @@ def test_a_shared_word_taught_alone_is_learned(starter):
 def test_a_chat_can_move_a_loaded_word_without_moving_its_like(starter):
     model = corrected(starter, [(text, "positive") for text in ("this is sick", "sick track bro", "the demo was sick")])
     before, after = (each.classify(["that was sick"])[0].probabilities["positive"] for each in (starter, model))
-    assert after > 5 * before
+    assert after > 6 * before
     assert labels(model, ["that was bad"]) == ["negative"]
 
 
@@ -143,6 +143,13 @@ def test_a_file_that_lacks_a_class_leaves_that_class_alone(starter, chat, into_c
     assert labels(model, PLAIN) == list(PLAIN.values())
 
 
+def test_a_file_of_the_two_poles_leaves_its_own_neutral_texts_neutral(starter, chat):
+    own = [row._replace(text=f"zorp {row.text}") for row in chat]
+    model = starter.learned(*columns(having(own[::2], "negative") + having(own[::8], "positive")), into_chat=True)
+    neutral, _ = columns(having(own[1::2], "neutral"))
+    assert labels(model, neutral).count("neutral") >= labels(starter, neutral).count("neutral")
+
+
 def test_a_word_is_learned_from_one_file_for_each_class_whatever_their_sizes(starter):
     model = starter
     for word, label, size in (("zorp", "positive", 100), ("blarg", "negative", 400)):
@@ -160,7 +167,7 @@ def test_a_correction_to_a_class_that_a_file_lacked_still_carries_over(starter, 
 
 
 @pytest.mark.parametrize(
-    ("domain", "rows", "gain"), [("zh_takeaway", None, 4), ("en_airline", None, 2.5), ("en_airline", 1500, 3.5)]
+    ("domain", "rows", "gain"), [("zh_takeaway", None, 4), ("en_airline", None, 4), ("en_airline", 1500, 4)]
 )
 def test_a_real_import_gains_on_its_domain_and_loses_little_elsewhere(starter, corpora, domain, rows, gain):
     every = read_examples(corpora / "unseen" / f"{domain}.csv")

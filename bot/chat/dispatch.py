@@ -17,6 +17,7 @@ from moodbayes.errors import OUT_OF_MEMORY, Phrase, RefusalError
 from moodbayes.services import chats
 from moodbayes.services.people import ANONYMOUS_ACCOUNT
 from moodbayes.services.rate_limits import Admission, RateLimit
+from moodbayes.services.windows import DAY
 from moodbayes.storage.errors import AlreadyAppliedError, StorageError
 
 logger = logging.getLogger("moodbayes")
@@ -26,6 +27,8 @@ _NOT_SAVED = Phrase("I can't use my database just now, so nothing was saved. Ple
 _FAILED = Phrase("Something went wrong on my side. Please try again.")
 # A group takes far fewer messages from a bot than a private chat, and all its members share them.
 _GROUP_SHARE = 10
+# Each change leaves a receipt for some days, so a day's requests must be bounded too.
+_MINUTES_ALLOWED_A_DAY = 60
 
 
 class Dispatcher:
@@ -34,6 +37,7 @@ class Dispatcher:
         self._chat_locks = KeyedLocks()
         per_minute = runtime.settings.limits.requests_per_minute
         self._limit, self._group_limit = RateLimit(per_minute), RateLimit(max(per_minute // _GROUP_SHARE, 1))
+        self._daily_limit = RateLimit(per_minute * _MINUTES_ALLOWED_A_DAY, DAY)
 
     async def dispatch(self, bot: Bot, update: Update, route: Route) -> None:
         """Raises only what is a bug, for the application's own error handling to report."""
@@ -107,6 +111,10 @@ class Dispatcher:
                 answer = in_groups
         if answer is Admission.REFUSED:
             raise RefusalError("That is too many requests. I will ignore yours for up to a minute, this one included.")
+        if answer is Admission.ADMITTED:
+            answer = self._daily_limit.admit(sender, sent_at, cost)
+        if answer is Admission.REFUSED:
+            raise RefusalError("That is too many requests for one day. I will ignore yours until midnight UTC.")
         return answer is Admission.ADMITTED
 
 

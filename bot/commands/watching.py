@@ -20,6 +20,7 @@ from moodbayes.services import (
     verdicts,
 )
 from moodbayes.services.keeping import KEPT_LENGTH
+from moodbayes.services.rate_limits import TallyLimit
 from moodbayes.storage.kept_messages import Answer, Edit, KeptMessage
 
 
@@ -48,7 +49,8 @@ async def group_message(request: Request) -> None:
     if watched is None:
         return
     verdict, tag = watched
-    mood.tally(store, chat.id, topic or 0, sent_at, verdict, tag)
+    if runtime.state(TallyLimit).admits(sender, sent_at, (chat.id, topic, verdict.unsure or verdict.label, tag)):
+        mood.tally(store, chat.id, topic or 0, sent_at, verdict, tag)
     if keeps and not runtime.withdrawals.since(began, sender, subject.author_id):
         author, text = None if subject.author_id == sender else subject.author_id, subject.text[:KEPT_LENGTH]
         store.buffer.add(

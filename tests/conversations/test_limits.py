@@ -2,6 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from moodbayes.services import rate_limits
 from tests.conversations.harness import HAPPY
 
 NOON = datetime(2026, 6, 1, 12, tzinfo=UTC)
@@ -33,6 +34,34 @@ async def test_a_backlog_is_not_a_flood(start, member):
     async with start(limits={"requests_per_minute": 2}) as bot:
         await bot.idle()
     assert ["Positive" in sent.text for sent in member.chat.sent] == [True] * 6
+
+
+async def test_a_flood_that_lasts_is_ignored_for_the_day(start, telegram, admin, member):
+    async with start(limits={"requests_per_minute": 1}) as bot:
+        for _ in range(63):
+            member.say(HAPPY)
+            telegram.now += timedelta(minutes=1)
+        await bot.idle()
+        assert ["for one day" in sent.text for sent in member.chat.sent] == [False] * 60 + [True]
+        assert "Positive" in (await bot.ask(admin, HAPPY)).text
+        telegram.now += timedelta(days=1)
+        assert "Positive" in (await bot.ask(member, HAPPY)).text
+
+
+async def test_one_person_adds_only_so_many_tallies_a_day(start, telegram, monkeypatch, admin, member, group):
+    monkeypatch.setattr(rate_limits, "NEW_TALLIES_A_DAY", 3)
+    async with start() as bot:
+        await bot.ask(admin, "/settings mode watch", to=group)
+        for _ in range(5):
+            telegram.now += timedelta(minutes=15)
+            member.say(HAPPY, to=group)
+            member.say(HAPPY, to=group)
+        await bot.idle()
+        assert bot.tallied(group) == 3 * 2
+        admin.say(HAPPY, to=group)
+        member.say(HAPPY, to=group)
+        await bot.idle()
+        assert bot.tallied(group) == 3 * 2 + 2
 
 
 async def test_a_member_cannot_use_up_a_groups_messages(start, admin, member, group):

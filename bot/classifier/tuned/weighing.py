@@ -34,7 +34,7 @@ MOST_FOR_A_RARE_CLASS = 3
 """Imports step further for their rarer classes, or they would mostly teach which class is commonest."""
 USUAL_FEATURES = 80
 """A lesson with fewer features than this says more about each, and weighs more."""
-MAX_PASSES = 4
+MAX_PASSES = 6
 FEWEST_IN_A_FILE = 16
 """An import of fewer examples is weighed as corrections are."""
 TEXTS_IN_ALL_PASSES = 80_000
