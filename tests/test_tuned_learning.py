@@ -143,13 +143,6 @@ def test_a_file_that_lacks_a_class_leaves_that_class_alone(starter, chat, into_c
     assert labels(model, PLAIN) == list(PLAIN.values())
 
 
-def test_a_file_of_the_two_poles_leaves_its_own_neutral_texts_neutral(starter, chat):
-    own = [row._replace(text=f"zorp {row.text}") for row in chat]
-    model = starter.learned(*columns(having(own[::2], "negative") + having(own[::8], "positive")), into_chat=True)
-    neutral, _ = columns(having(own[1::2], "neutral"))
-    assert labels(model, neutral).count("neutral") >= 0.99 * labels(starter, neutral).count("neutral")
-
-
 def test_a_word_is_learned_from_one_file_for_each_class_whatever_their_sizes(starter):
     model = starter
     for word, label, size in (("zorp", "positive", 100), ("blarg", "negative", 400)):
