@@ -1,5 +1,6 @@
 import io
 import random
+import sys
 import zipfile
 from contextlib import suppress
 
@@ -8,7 +9,7 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from moodbayes.files import SCHEMES, FileError, ReadOptions, limits, read_labelled, read_rows, write_rows
+from moodbayes.files import SCHEMES, FileError, ReadOptions, limits, read_labelled, read_rows, workbook, write_rows
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 PIECES = [*'\t\r\n\0,;|"{}[]:01 ', "label", "text", "good", "评论", "★", '{"text":', '"label":', "\ufeff", "\\ud800"]
@@ -123,3 +124,14 @@ def test_a_workbook_that_repeats_one_long_cell_is_refused_early(tmp_path):
         for _ in read_rows(path, ReadOptions()):
             read += 1
     assert read < 300
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits the memory")
+def test_a_workbook_that_runs_out_of_memory_says_so_whatever_the_environment(tmp_path, monkeypatch):
+    monkeypatch.setenv("RUST_BACKTRACE", "1")
+    monkeypatch.setattr(workbook, "_LEAST_MEMORY", 300 << 20)
+    monkeypatch.setattr(workbook, "_MEMORY_PER_BYTE", 0)
+    with xlsxwriter.Workbook(path := tmp_path / "repeated.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["text", *["好" * 20_000] * 5000])
+    with pytest.raises(FileError, match="too much memory"):
+        list(read_rows(path, ReadOptions()))

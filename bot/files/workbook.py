@@ -41,7 +41,8 @@ def read_workbook(file: BinaryIO, options: ReadOptions) -> Iterator[Table]:
     if file.read(4) != _OLD_EXCEL:
         check_packing(zipfile.ZipFile(file).infolist())
     command = [sys.executable, "-P", str(Path(__file__).with_name("workbook_process.py"))]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    # Rust deadlocks if memory runs out while it prints a backtrace.
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "RUST_BACKTRACE": "0"}
     pipe = subprocess.PIPE
     process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment)
     try:

@@ -64,5 +64,6 @@ def _limit_memory(most: int) -> None:
 if __name__ == "__main__":
     try:
         serve()
-    except MemoryError:
-        sys.exit(3)
+    except BaseException as error:
+        # The second is how calamine's bindings panic when Python cannot allocate a cell.
+        sys.exit(3 if isinstance(error, MemoryError) or "pointer is null" in str(error) else 1)
