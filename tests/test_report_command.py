@@ -7,7 +7,7 @@ from lxml import html
 
 from tests.samples import START, dated_csv, steady, table, with_outage
 
-HOSTILE = '<script>alert(1)</script><img src="x"> </bdi> terrible awful delivery, I hate it'
+HOSTILE = '<script>alert(1)</script><img src="x"> </bdi>'
 
 
 def test_the_json_has_what_scripts_rely_on_and_nothing_is_stored(cli, tmp_path):
@@ -24,7 +24,8 @@ def test_the_json_has_what_scripts_rely_on_and_nothing_is_stored(cli, tmp_path):
 
 
 def test_the_page_is_offline_and_keeps_text_as_text(cli, tmp_path):
-    rows = [(when, "<i>Shop", text) for when, _, text in steady()] + [(START, '"><hr>', HOSTILE)]
+    # In every row, so that it is quoted whichever rows are chosen.
+    rows = [(when, "<i>Shop", f"{text}. {HOSTILE}") for when, _, text in steady()] + [(START, '"><hr>', "awful")]
     (tmp_path / "log.csv").write_bytes(table(["date", "topic", "text"], rows))
     assert "抱怨最多" in cli("report", "log.csv", "--out", "r.html", "--language", "zh").stdout
     page = html.parse(tmp_path / "r.html").getroot()

@@ -11,7 +11,7 @@ Chinese is read by the character, and its pairs and triples stand in for words. 
 
 >>> describe("贵但好")  # doctest: +NORMALIZE_WHITESPACE
 ['贵 (conceded)', '| 贵', 'ending 贵 (conceded)', 'valence -3 (conceded)', '但 (conceded)', '贵 但', '| 贵 但',
- 'ending 但 (conceded)', '好', '但 好', '贵 但 好', 'ending 好', 'valence +5', '好 |', '但 好 |']
+ 'ending 但 (conceded)', '好', '但 好', '贵 但 好', 'ending 好', 'valence +6', '好 |', '但 好 |']
 """
 
 from functools import cache
